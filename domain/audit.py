@@ -1,0 +1,46 @@
+"""The record of who did what. It never holds an entry's text, so it can outlive a purge."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+
+class Action(StrEnum):
+    ENTRY_CREATED = "entry.created"
+    ENTRY_SAVED = "entry.saved"
+    ENTRY_REVERTED = "entry.reverted"
+    ENTRY_REVIEWED = "entry.reviewed"
+    ENTRY_PUBLISHED = "entry.published"
+    ENTRY_UNPUBLISHED = "entry.unpublished"
+    ENTRY_VISIBILITY_SET = "entry.visibility_set"
+    ENTRY_TAKEN_DOWN = "entry.taken_down"
+    ENTRY_TAKEDOWN_LIFTED = "entry.takedown_lifted"
+    ENTRY_RETRACTED = "entry.retracted"
+    ENTRY_RETRACTION_LIFTED = "entry.retraction_lifted"
+    ENTRY_DELETED = "entry.deleted"
+    ENTRY_RESTORED = "entry.restored"
+    ENTRY_PURGED = "entry.purged"
+
+    TERM_CREATED = "term.created"
+    TERM_RENAMED = "term.renamed"
+    TERM_MOVED = "term.moved"
+    TERM_REMOVED = "term.removed"
+
+    CHANNEL_CREATED = "channel.created"
+    CHANNEL_DELETED = "channel.deleted"
+
+    TOKEN_CREATED = "token.created"
+    TOKEN_REVOKED = "token.revoked"
+
+
+@dataclass(slots=True)
+class AuditRecord:
+    at: datetime
+    actor: str
+    actor_name: str
+    action: str
+    entry_id: str | None
+    revision: int | None
+    data: dict[str, Any]
+    id: int = 0

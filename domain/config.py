@@ -1,0 +1,130 @@
+"""What a product can set in `masthead.toml`."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    SecretStr,
+    field_validator,
+    model_validator,
+)
+
+from domain.errors import Invalid
+from domain.gate import Policy
+from domain.urls import canonical_url, encode_segment, site_path
+from domain.validation import Model, Name
+
+BUILT_IN_ROUTES = frozenset(
+    {"graphql", "healthz", "readyz", "metrics", "console"}
+    | {"feed.xml", "atom.xml", "feed.json", "sitemap.xml", "robots.txt"}
+)
+"""No entry's path starts with one of these segments."""
+
+_DEFAULT_PATHS = {"post": "/posts/{slug}", "page": "/{slug}"}
+
+
+def is_built_in(path: str) -> bool:
+    return path.split("/")[1] in BUILT_IN_ROUTES
+
+
+def _path_template(template: str) -> str:
+    encoded = site_path(template).replace("%7Bslug%7D", "{slug}")
+    if encoded.count("{slug}") != 1 or "%7B" in encoded:
+        raise ValueError("A path holds {slug} once, and no other placeholder.")
+    if is_built_in(encoded):
+        raise ValueError("That path lies under one of Masthead's own routes.")
+    return encoded
+
+
+def _origin(url: str) -> str:
+    origin = canonical_url(url).rstrip("/")
+    if canonical_url(url, url).rstrip("/") != origin:
+        raise ValueError("Give an origin without a path, such as https://gazette.example.")
+    return origin
+
+
+class TypeConfig(Model):
+    path: Annotated[str, AfterValidator(_path_template)]
+    canonical: bool = True
+    content_type: str = "article"
+    gate: Policy = Policy()
+
+
+class ApiConfig(Model):
+    cors_origins: list[str] = Field(default_factory=list)
+    memory_mb: NonNegativeInt = 64
+    max_body_bytes: PositiveInt = 32 * 2**20
+    max_anonymous_body_bytes: PositiveInt = 256 * 2**10
+    max_tokens: PositiveInt = 10_000
+    max_depth: PositiveInt = 20
+    max_aliases: PositiveInt = 200
+    max_cost: PositiveInt = 200_000
+
+
+class LogConfig(Model):
+    level: Literal["debug", "info", "warning", "error"] = "info"
+    requests: bool = False
+
+
+class Config(Model):
+    prefix: Name = "masthead"
+    base_url: Annotated[str, AfterValidator(_origin)] = "http://127.0.0.1:8000"
+    database_url: SecretStr | None = None
+    redis_url: SecretStr | None = None
+    data_dir: Path | None = None
+    pool_size: Annotated[int, Field(ge=4)] = 10
+    auto_migrate: bool = True
+    default_type: Name = "post"
+    types: dict[Name, TypeConfig] = Field(default_factory=dict, validate_default=True)
+    vocabularies: list[Name] = Field(default_factory=lambda: ["tag", "category"])
+    gate: Policy = Policy()
+    api: ApiConfig = ApiConfig()
+    log: LogConfig = LogConfig()
+
+    @field_validator("types", mode="before")
+    @classmethod
+    def _add_default_types(cls, types: Any) -> Any:
+        if not isinstance(types, dict):
+            return types
+        merged: dict[str, Any] = {name: {} for name in _DEFAULT_PATHS} | types
+        for name, given in merged.items():
+            if isinstance(given, dict):
+                merged[name] = {"path": _DEFAULT_PATHS.get(name, f"/{name}/{{slug}}")} | given
+        return merged
+
+    @model_validator(mode="after")
+    def _default_type_exists(self) -> Self:
+        if self.default_type not in self.types:
+            raise ValueError(
+                f"default_type is {self.default_type}: add [types.{self.default_type}]."
+            )
+        return self
+
+    @cached_property
+    def policies(self) -> dict[str, Policy]:
+        """Each type's policy: the product's, with the keys that the type sets."""
+        return {
+            name: self.gate.model_copy(update=type.gate.model_dump(exclude_unset=True))
+            for name, type in self.types.items()
+        }
+
+    def known_type(self, name: str | None) -> str:
+        if name is not None and name not in self.types:
+            raise Invalid("type", f"There is no such type. Choose from {', '.join(self.types)}.")
+        return name or self.default_type
+
+    def require_vocabulary(self, name: str | None, field: str = "vocabulary") -> None:
+        if name is not None and name not in self.vocabularies:
+            choices = ", ".join(self.vocabularies)
+            raise Invalid(field, f"There is no such vocabulary. Choose from {choices}.")
+
+    def path(self, type: str, slug: str) -> str:
+        return self.types[type].path.replace("{slug}", encode_segment(slug))
+
+    def canonical_url(self, type: str, path: str) -> str | None:
+        return self.base_url + path if self.types[type].canonical else None

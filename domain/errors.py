@@ -1,0 +1,65 @@
+"""Refusals: errors that are meant for the caller, each with a code and an HTTP-like status."""
+
+from typing import ClassVar
+
+
+class Refusal(Exception):
+    status: ClassVar[int] = 400
+
+    def __init__(self, code: str, message: str, /, **details: object) -> None:
+        super().__init__(message)
+        self.code = code
+        self.details = details
+
+    @property
+    def extensions(self) -> dict[str, object]:
+        return {"code": self.code, "status": self.status, **self.details}
+
+
+class Unauthenticated(Refusal):
+    status = 401
+
+
+class Forbidden(Refusal):
+    status = 403
+
+
+class NotFound(Refusal):
+    status = 404
+
+
+class Conflict(Refusal):
+    status = 409
+
+
+class Gone(Refusal):
+    status = 410
+
+
+class Stale(Refusal):
+    """The caller built on something that has changed since."""
+
+    status = 412
+
+
+class TooLarge(Refusal):
+    status = 413
+
+    def __init__(self, what: str, limit: int, /, **details: object) -> None:
+        message = f"Too large: the limit on {what} is {limit:,}."
+        super().__init__("request.too_large", message, limit=limit, **details)
+
+
+class Invalid(Refusal):
+    status = 422
+
+    def __init__(self, field: str, problem: str) -> None:
+        super().__init__("request.invalid", f"{field}: {problem}", field=field)
+
+
+class Unavailable(Refusal):
+    status = 503
+
+
+class SetupError(Exception):
+    """Masthead cannot run as it is set up. The message tells the operator what to change."""

@@ -1,0 +1,1 @@
+"""Which channels an item goes to, and the message that they get."""

@@ -1,0 +1,31 @@
+"""A product's own publication, seen as an item to route."""
+
+from domain.config import Config
+from domain.publications import Publication
+from domain.routing.item import Item
+from domain.terms import Term
+
+
+def as_item(config: Config, publication: Publication, terms: list[Term]) -> Item:
+    classification = publication.classification
+    url = config.base_url + publication.path
+    topics = [*(term.slug for term in terms), *(classification.get("topics") or ())]
+    return Item.model_validate(
+        {
+            "og_title": publication.title,
+            "og_description": publication.summary,
+            "og_url": url,
+            "source": url,
+            **classification,
+            "id": publication.id,
+            "title": publication.title,
+            "body": publication.text,
+            "raw_text": publication.text,
+            "raw_html": publication.html,
+            "canonical_url": publication.facts.get("duplicate_of") or url,
+            "published_date": publication.published_at,
+            "word_count": publication.facts["word_count"],
+            "content_type": config.types[publication.type].content_type,
+            "topics": list(dict.fromkeys(topics)),
+        }
+    )

@@ -1,0 +1,36 @@
+"""Slugs: the part of a path that names an entry or a term."""
+
+from collections.abc import Container
+from itertools import count
+from unicodedata import normalize
+
+import regex
+
+MAX_LENGTH = 200
+_DROPPED = regex.compile(r"[\u0300-\u036f'’]")
+_WORD = regex.compile(r"(?:\p{L}\p{M}*|\p{N})+")
+_SLUG = regex.compile(r"[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.~-]*")
+
+
+def slugify(text: str, max_length: int = 80) -> str:
+    """Make a slug in the text's own script. Text without letters or digits gives ''."""
+    plain = _DROPPED.sub("", normalize("NFKD", text)).lower()
+    return normalize("NFC", "-".join(_WORD.findall(plain)))[:max_length].strip("-")
+
+
+def clean_slug(slug: str) -> str:
+    """Check a slug that someone chose, and return the form in which it is stored."""
+    slug = normalize("NFC", slug)
+    if len(slug) > MAX_LENGTH or not _SLUG.fullmatch(slug):
+        raise ValueError(
+            f"A slug has 1 to {MAX_LENGTH} letters, digits and _ . ~ - "
+            "and starts with a letter, a digit or _."
+        )
+    return slug
+
+
+def first_free(slug: str, taken: Container[str]) -> str:
+    """Return the first of `slug`, `slug-2`, `slug-3`… that is not taken."""
+    if slug not in taken:
+        return slug
+    return next(numbered for n in count(2) if (numbered := f"{slug}-{n}") not in taken)

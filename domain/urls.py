@@ -1,0 +1,55 @@
+"""URLs by the WHATWG standard, and the one canonical form of a site's own."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import Annotated
+from urllib.parse import parse_qsl, quote, quote_plus
+
+from ada_url import URL
+from pydantic import AfterValidator, StringConstraints
+
+
+def http_url(text: str) -> str:
+    """Return the normal form of an absolute http(s) URL."""
+    if not URL.can_parse(text) or (url := URL(text)).protocol not in {"http:", "https:"}:
+        raise ValueError("Give an absolute http or https URL.")
+    return url.href
+
+
+HttpUrl = Annotated[str, StringConstraints(max_length=4000), AfterValidator(http_url)]
+
+
+def encode_segment(segment: str) -> str:
+    if segment in {".", ".."}:
+        raise ValueError("A path segment cannot be . or ..")
+    return quote(segment, safe="!*'()")
+
+
+def canonical_url(
+    origin: str, path: str | Sequence[str | int | None] = "/", keep: Collection[str] = ()
+) -> str:
+    """Join a path, as text or segments, to an origin. Only the query keys in `keep` stay."""
+    root = URL(http_url(origin)).origin
+    if not isinstance(path, str):
+        path = "/" + "/".join(encode_segment(str(part)) for part in path if part not in {None, ""})
+    url = URL(re.sub(r"^[/\\]+", "/", path), base=root)
+    if url.origin != root:
+        raise ValueError(f"The path leads away from {root}.")
+
+    clean = re.sub("/+", "/", url.pathname).rstrip("/") or "/"
+    clean = re.sub("%[0-9a-fA-F]{2}", lambda escape: escape[0].upper(), clean)
+    pairs = [pair for pair in parse_qsl(url.search[1:], keep_blank_values=True) if pair[0] in keep]
+    pairs.sort(key=lambda pair: pair[0])
+    query = "&".join(f"{_form_encode(key)}={_form_encode(value)}" for key, value in pairs)
+    return f"{root}{clean}?{query}" if query else root + clean
+
+
+def site_path(path: str) -> str:
+    """Return the one encoded form in which a path is stored and looked up."""
+    if not re.fullmatch(r"/(?!/)[^\\\x00-\x1f\x7f]*", path):
+        raise ValueError("A path starts with one / and has no backslash or control character.")
+    return canonical_url("http://site", path).removeprefix("http://site")
+
+
+def _form_encode(text: str) -> str:
+    return quote_plus(text, safe="*").replace("~", "%7E")
