@@ -1,0 +1,34 @@
+"""SQL only. A store's methods take the connection first and never commit."""
+
+from stores.audit import AuditStore
+from stores.channel_log import ChannelLogStore
+from stores.channels import ChannelStore
+from stores.drafts import DraftStore
+from stores.entries import EntryStore
+from stores.listings import ListingStore
+from stores.paths import PathStore
+from stores.publications import PublicationStore
+from stores.revisions import RevisionStore
+from stores.state import StateStore
+from stores.tables import Tables
+from stores.terms import TermStore
+from stores.tokens import TokenStore
+
+
+class Stores:
+    """Every store of one product. Each declares its own tables."""
+
+    def __init__(self, prefix: str) -> None:
+        self.tables = tables = Tables(prefix)
+        self.state = StateStore(tables)
+        self.tokens = TokenStore(tables)
+        self.audit = AuditStore(tables)
+        self.entries = EntryStore(tables)
+        self.revisions = RevisionStore(tables)
+        self.drafts = DraftStore(tables)
+        self.paths = PathStore(tables)
+        self.publications = PublicationStore(tables)
+        self.terms = TermStore(tables)
+        self.listings = ListingStore(tables)
+        self.channels = ChannelStore(tables)
+        self.channel_log = ChannelLogStore(tables)

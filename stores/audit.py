@@ -1,0 +1,51 @@
+"""The audit log. A trigger refuses every change to its rows."""
+
+from sqlalchemy import JSON, Integer, Text, bindparam, insert, select
+
+from domain.audit import AuditRecord
+from stores.database import Connection
+from stores.sql import Statement, count, equals, param, transpose, unnest
+from stores.tables import Key, Tables, Time, optional, required, serial
+
+
+class AuditStore:
+    def __init__(self, tables: Tables) -> None:
+        audit = tables.declare(
+            "audit",
+            serial("id"),
+            required("at", Time),
+            required("actor", Key),
+            required("actor_name", Text),
+            required("action", Key),
+            optional("entry_id", Key),
+            optional("revision", Integer),
+            required("data", JSON),
+        )
+        tables.index("audit_entry", audit.c.entry_id, audit.c.id)
+
+        given = [column for column in audit.c if column is not audit.c.id]
+        self._names = [column.name for column in given]
+        self._add = Statement(insert(audit).from_select(given, unnest(*given)))
+        lists = {False: select(audit), True: select(audit).where(equals(audit.c.entry_id))}
+        self._count = {of_entry: count(query) for of_entry, query in lists.items()}
+        self._page = {
+            of_entry: Statement(
+                query.where(audit.c.id < param(audit.c.id, "before"))
+                .order_by(audit.c.id.desc())
+                .limit(bindparam("limit"))
+            )
+            for of_entry, query in lists.items()
+        }
+
+    async def add(self, conn: Connection, records: list[AuditRecord]) -> None:
+        await self._add.all(conn, **transpose(records, *self._names))
+
+    async def page(
+        self, conn: Connection, entry_id: str | None, before: int, limit: int
+    ) -> list[AuditRecord]:
+        statement = self._page[entry_id is not None]
+        rows = await statement.all(conn, entry_id=entry_id, before=before, limit=limit)
+        return [AuditRecord(**row) for row in rows]
+
+    async def count(self, conn: Connection, entry_id: str | None) -> int:
+        return int(await self._count[entry_id is not None].value(conn, entry_id=entry_id))

@@ -1,0 +1,155 @@
+"""Entries, and the record of those that were purged."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+from asyncpg import Record
+from sqlalchemy import Integer, Select, Text, bindparam, delete, select, update
+
+from domain.entries import Entry
+from domain.errors import Gone, NotFound
+from domain.gate import State, Visibility
+from stores.database import Connection
+from stores.sql import (
+    Statement,
+    after,
+    among,
+    attributes,
+    count,
+    equals,
+    insert_one,
+    keyset,
+    param,
+)
+from stores.tables import END_OF_TIME, Key, Tables, Time, optional, primary, required
+
+
+@dataclass(frozen=True, slots=True)
+class EntryFilter:
+    state: State | None = None
+    type: str | None = None
+    owner: str | None = None
+
+    @property
+    def given(self) -> tuple[str, ...]:
+        return tuple(name for name, value in attributes(self).items() if value is not None)
+
+
+def entry_from(row: Record) -> Entry:
+    entry = Entry(*row)
+    entry.state, entry.visibility = State(entry.state), Visibility(entry.visibility)
+    return entry
+
+
+class EntryStore:
+    def __init__(self, tables: Tables) -> None:
+        self._entries = entries = tables.declare(
+            "entries",
+            primary("id", Key),
+            required("type", Key),
+            required("owner", Key),
+            required("created_at", Time),
+            required("updated_at", Time),
+            required("state", Key),
+            required("visibility", Key),
+            required("head", Integer),
+            required("head_slug", Key),
+            optional("live", Integer),
+            optional("live_slug", Key),
+            optional("takedown", Text),
+            optional("retraction", Text),
+            optional("published_at", Time),
+            optional("origin", Key),
+        )
+        recency = entries.c.updated_at, entries.c.id
+        tables.index("entries_recent", *recency)
+        tables.index("entries_owner", entries.c.owner, *recency)
+        tables.index("entries_type", entries.c.type, *recency)
+        tables.index("entries_state", entries.c.state, *recency)
+        imported = entries.c.origin.is_not(None)
+        tables.index("entries_origin", entries.c.origin, unique=True, where=imported)
+        purges = tables.declare(
+            "purges",
+            primary("entry_id", Key),
+            required("reason", Text),
+            required("purged_by", Key),
+            required("purged_at", Time),
+        )
+
+        self._add = Statement(insert_one(entries))
+        changing = {column: param(column) for column in entries.c[4:]}
+        self._update = Statement(
+            update(entries).where(equals(entries.c.id, "key")).values(changing)
+        )
+        self._get = Statement(select(entries).where(among(entries.c.id, "ids")))
+        # Rows that refer to an entry can still be added while it is locked in this mode.
+        self._lock = Statement(
+            select(entries).where(equals(entries.c.id)).with_for_update(key_share=True)
+        )
+        self._by_origin = Statement(select(entries.c.id).where(equals(entries.c.origin)))
+        self._ids_after = Statement(
+            select(entries.c.id)
+            .where(entries.c.id > param(entries.c.id))
+            .order_by(entries.c.id)
+            .limit(bindparam("limit"))
+        )
+        self._was_purged = Statement(select(purges).where(equals(purges.c.entry_id)))
+        self._record_purge = Statement(insert_one(purges))
+        self._delete = Statement(delete(entries).where(equals(entries.c.id)))
+        self._page = cache(self._page_statement)
+        self._count = cache(lambda given: count(self._matching(given)))
+
+    def _matching(self, given: tuple[str, ...]) -> Select[*tuple[Any, ...]]:
+        entries = self._entries
+        query = select(entries).where(*(equals(entries.c[name]) for name in given))
+        return query if "state" in given else query.where(entries.c.state != State.DELETED.value)
+
+    def _page_statement(self, given: tuple[str, ...]) -> Statement:
+        recency = self._entries.c.updated_at, self._entries.c.id
+        key, start = keyset(*recency)
+        query = self._matching(given).where(key < start).limit(bindparam("limit"))
+        return Statement(query.order_by(*(column.desc() for column in recency)))
+
+    async def add(self, conn: Connection, entry: Entry) -> None:
+        await self._add.all(conn, **attributes(entry))
+
+    async def update(self, conn: Connection, entry: Entry) -> None:
+        await self._update.all(conn, **attributes(entry), key=entry.id)
+
+    async def get(self, conn: Connection, ids: list[str]) -> dict[str, Entry]:
+        return {row["id"]: entry_from(row) for row in await self._get.all(conn, ids=ids)}
+
+    async def lock(self, conn: Connection, entry_id: str) -> Entry:
+        """Return the entry, locked until the transaction ends."""
+        if row := await self._lock.first(conn, id=entry_id):
+            return entry_from(row)
+        if await self._was_purged.first(conn, entry_id=entry_id):
+            raise Gone("entity.purged", "This entry was purged.", entryId=entry_id)
+        raise NotFound("entry.not_found", f"No entry has the id {entry_id}.")
+
+    async def has_origin(self, conn: Connection, origin: str) -> bool:
+        return bool(await self._by_origin.all(conn, origin=origin))
+
+    async def ids_after(self, conn: Connection, entry_id: str, limit: int) -> list[str]:
+        return await self._ids_after.column(conn, id=entry_id, limit=limit)
+
+    async def page(
+        self, conn: Connection, where: EntryFilter, start: tuple[Any, ...] | None, limit: int
+    ) -> list[Entry]:
+        params = attributes(where) | after(start or (END_OF_TIME, ""))
+        rows = await self._page(where.given).all(conn, **params, limit=limit)
+        return [entry_from(row) for row in rows]
+
+    async def count(self, conn: Connection, where: EntryFilter) -> int:
+        return int(await self._count(where.given).value(conn, **attributes(where)))
+
+    async def purge(
+        self, conn: Connection, entry_id: str, reason: str, by: str, now: datetime
+    ) -> None:
+        """Delete the entry and all that belongs to it. The purge row is what lifts the guards."""
+        await self._record_purge.all(
+            conn, entry_id=entry_id, reason=reason, purged_by=by, purged_at=now
+        )
+        await self._delete.all(conn, id=entry_id)

@@ -1,0 +1,95 @@
+"""The paths that entries reserve, and the old ones that redirect to them."""
+
+from datetime import datetime
+
+from sqlalchemy import all_, delete, literal_column, select, union
+from sqlalchemy.dialects.postgresql import insert
+
+from domain.entries import Entry
+from stores.database import Connection
+from stores.entries import entry_from
+from stores.sql import Statement, among, array_param, equals, param, unnest, upsert_one
+from stores.tables import Key, Tables, Time, primary, required
+
+
+class PathStore:
+    def __init__(self, tables: Tables) -> None:
+        paths = tables.declare(
+            "paths", primary("path", Key), required("entry_id", Key, tables.belongs_to("entries"))
+        )
+        tables.index("paths_entry", paths.c.entry_id)
+        # An old path points at an entry and never at another path, so there are no chains.
+        redirects = tables.declare(
+            "redirects",
+            primary("path", Key),
+            required("entry_id", Key, tables.belongs_to("entries")),
+            required("reason", Key),
+            required("created_at", Time),
+        )
+        tables.index("redirects_entry", redirects.c.entry_id)
+
+        wanted = unnest(paths.c.path).add_columns(param(paths.c.entry_id))
+        self._reserve = Statement(
+            insert(paths)
+            .from_select(list(paths.c), wanted)
+            .on_conflict_do_update(
+                index_elements=[paths.c.path],
+                set_={"entry_id": paths.c.entry_id},
+                where=paths.c.entry_id == literal_column("excluded.entry_id"),
+            )
+            .returning(paths.c.path)
+        )
+        self._release_others = Statement(
+            delete(paths).where(
+                equals(paths.c.entry_id), paths.c.path != all_(array_param(paths.c.path))
+            )
+        )
+        self._release_all = Statement(delete(paths))
+        entries = tables["entries"]
+        holder = select(entries).join(paths).where(equals(paths.c.path))
+        self._holder = Statement(holder)
+        self._lock_holder = Statement(holder.with_for_update(key_share=True, of=entries))
+        self._used = Statement(
+            union(*(select(t.c.path).where(among(t.c.path, "paths")) for t in (paths, redirects)))
+        )
+        self._redirect = Statement(upsert_one(redirects))
+        self._unredirect = Statement(delete(redirects).where(equals(redirects.c.path)))
+        self._redirects = Statement(
+            select(redirects.c.entry_id, redirects.c.path)
+            .where(among(redirects.c.entry_id, "ids"))
+            .order_by(redirects.c.created_at, redirects.c.path)
+        )
+
+    async def reserve(self, conn: Connection, entry_id: str, paths: set[str]) -> set[str]:
+        """Make these the entry's only paths. Returns those that another entry holds."""
+        params = {"entry_id": entry_id, "path": sorted(paths)}
+        reserved = await self._reserve.column(conn, **params)
+        await self._release_others.all(conn, **params)
+        return paths.difference(reserved)
+
+    async def release_all(self, conn: Connection) -> None:
+        await self._release_all.all(conn)
+
+    async def holder(self, conn: Connection, path: str) -> Entry | None:
+        row = await self._holder.first(conn, path=path)
+        return entry_from(row) if row else None
+
+    async def lock_holder(self, conn: Connection, path: str) -> Entry | None:
+        row = await self._lock_holder.first(conn, path=path)
+        return entry_from(row) if row else None
+
+    async def used(self, conn: Connection, paths: list[str]) -> set[str]:
+        """Return those of the paths that are reserved or redirect."""
+        return set(await self._used.column(conn, paths=paths))
+
+    async def redirect(
+        self, conn: Connection, path: str, entry_id: str, reason: str, now: datetime
+    ) -> None:
+        await self._redirect.all(conn, path=path, entry_id=entry_id, reason=reason, created_at=now)
+
+    async def unredirect(self, conn: Connection, path: str) -> None:
+        await self._unredirect.all(conn, path=path)
+
+    async def redirects(self, conn: Connection, ids: list[str]) -> list[tuple[str, str]]:
+        """Return (entry id, old path) pairs, oldest first."""
+        return [(row[0], row[1]) for row in await self._redirects.all(conn, ids=ids)]

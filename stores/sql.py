@@ -1,0 +1,132 @@
+"""Statements: written in SQLAlchemy Core, compiled once, run on asyncpg."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+from asyncpg import Record
+from sqlalchemy import (
+    ARRAY,
+    BindParameter,
+    ClauseElement,
+    ColumnElement,
+    Select,
+    Table,
+    Text,
+    any_,
+    bindparam,
+    func,
+    or_,
+    select,
+    tuple_,
+)
+from sqlalchemy.dialects.postgresql import Insert, insert
+from sqlalchemy.dialects.postgresql.asyncpg import PGCompiler_asyncpg, PGDialect_asyncpg
+from sqlalchemy.types import TypeEngine
+
+from stores.database import Connection
+
+_DIALECT = PGDialect_asyncpg(paramstyle="numeric_dollar")  # type: ignore[no-untyped-call]
+
+
+class _Compiler(PGCompiler_asyncpg):
+    """Writes constants into the SQL, where the planner can match them to partial indexes."""
+
+    def visit_bindparam(self, bindparam: BindParameter[Any], **options: Any) -> str:  # type: ignore[override]
+        options["literal_binds"] = not bindparam.required
+        return str(super().visit_bindparam(bindparam, **options))  # type: ignore[no-untyped-call]
+
+
+class Statement:
+    """One SQL statement. Its parameters are passed by name, and extra ones are ignored."""
+
+    def __init__(self, clause: ClauseElement) -> None:
+        self._clause = clause
+
+    @cached_property
+    def _compiled(self) -> tuple[str, list[str]]:
+        compiled = _Compiler(_DIALECT, self._clause)
+        return compiled.string, list(compiled.positiontup or ())
+
+    async def all(self, conn: Connection, /, **params: object) -> list[Record]:
+        sql, names = self._compiled
+        return await conn.fetch(sql, *[params[name] for name in names])
+
+    async def first(self, conn: Connection, /, **params: object) -> Record | None:
+        rows = await self.all(conn, **params)
+        return rows[0] if rows else None
+
+    async def value(self, conn: Connection, /, **params: object) -> Any:
+        rows = await self.all(conn, **params)
+        return rows[0][0] if rows else None
+
+    async def column(self, conn: Connection, /, **params: object) -> list[Any]:
+        return [row[0] for row in await self.all(conn, **params)]
+
+
+def param(column: ColumnElement[Any], name: str | None = None) -> BindParameter[Any]:
+    """A parameter of the column's type, and by default of its name."""
+    return bindparam(name or column.name, type_=_type_of(column))
+
+
+def array_param(column: ColumnElement[Any], name: str | None = None) -> BindParameter[Any]:
+    return bindparam(name or column.name, type_=ARRAY(_type_of(column)))
+
+
+def _type_of(column: ColumnElement[Any]) -> TypeEngine[Any]:
+    """Without its collation, which is the column's to give."""
+    return Text() if isinstance(column.type, Text) else column.type
+
+
+def equals(column: ColumnElement[Any], name: str | None = None) -> ColumnElement[bool]:
+    return column == param(column, name)
+
+
+def equals_if_given(column: ColumnElement[Any], name: str | None = None) -> ColumnElement[bool]:
+    """A filter that null switches off. No index can serve it, so pair it with one that can."""
+    return or_(param(column, name).is_(None), equals(column, name))
+
+
+def among(column: ColumnElement[Any], name: str) -> ColumnElement[bool]:
+    return column == any_(array_param(column, name))
+
+
+def keyset(*columns: ColumnElement[Any]) -> tuple[Any, Any]:
+    """The sort key of a row, and the key `after_0`, `after_1`… at which a page starts."""
+    return tuple_(*columns), tuple_(*(param(c, f"after_{n}") for n, c in enumerate(columns)))
+
+
+def after(key: Iterable[object]) -> dict[str, object]:
+    return {f"after_{n}": part for n, part in enumerate(key)}
+
+
+def count(query: Select[*tuple[Any, ...]]) -> Statement:
+    return Statement(select(func.count()).select_from(query.subquery()))
+
+
+def insert_one(table: Table) -> Insert:
+    """Insert a row from parameters that are named as its columns, bar generated ones."""
+    return (
+        insert(table).values({c.name: param(c) for c in table.c if not c.server_default}).inline()
+    )
+
+
+def upsert_one(table: Table, **computed: ColumnElement[Any]) -> Insert:
+    """Insert a row, or replace the one with its primary key."""
+    new = insert_one(table).values(computed)
+    changes = {c.name: new.excluded[c.name] for c in table.c if not c.primary_key}
+    return new.on_conflict_do_update(index_elements=table.primary_key, set_=changes)
+
+
+def unnest(*columns: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
+    """Rows from one array parameter for each column: see `transpose`."""
+    return select(*(func.unnest(array_param(column)).label(column.name) for column in columns))
+
+
+def transpose(rows: Iterable[object], *names: str) -> dict[str, list[object]]:
+    return {name: [getattr(row, name) for row in rows] for name in names}
+
+
+def attributes(record: Any) -> dict[str, Any]:
+    """A dataclass as parameters. Unlike `asdict`, this copies nothing."""
+    return {name: getattr(record, name) for name in record.__dataclass_fields__}
