@@ -1,0 +1,1 @@
+"""Use cases: each checks the permission and owns one transaction."""

@@ -1,0 +1,101 @@
+"""One running product: its settings, stores and connections."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from redis.asyncio import Redis
+
+from domain.actors import Actor
+from domain.audit import Action, AuditRecord
+from domain.config import Config
+from services.batching import Batcher
+from services.signals import Signals
+from services.tail import Tail
+from stores import Stores
+from stores.database import Connection, Database, connect
+
+P = ParamSpec("P")
+T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
+REDIS_TIMEOUT = 5
+
+
+class Product(Stores):
+    def __init__(self, config: Config, db: Database, redis: Redis | None) -> None:
+        super().__init__(config.prefix)
+        self.config = config
+        self.db = db
+        self.redis = redis
+        self.now: Callable[[], datetime] = partial(datetime.now, UTC)
+        self.signals = Signals(config.prefix)
+        self.tail = Tail(db, self.channel_log)
+        self._batchers: dict[Hashable, Batcher[Any, Any]] = {}
+
+    async def read(
+        self,
+        query: Callable[Concatenate[Connection, P], Awaitable[T]],
+        *args: P.args,
+        **kwargs: P.kwargs,
+    ) -> T:
+        """Call one store method outside any transaction."""
+        async with self.db.connection() as conn:
+            return await query(conn, *args, **kwargs)
+
+    def batched(
+        self, fetch: Callable[[Connection, list[K]], Awaitable[Mapping[K, T]]]
+    ) -> Batcher[K, T]:
+        """Return the process's batcher for a store method that looks up many keys."""
+        if fetch not in self._batchers:
+            self._batchers[fetch] = Batcher(self.db, fetch)
+        return self._batchers[fetch]
+
+    @asynccontextmanager
+    async def transaction(self, actor: Actor) -> AsyncIterator["Unit"]:
+        async with self.db.connection() as conn, conn.transaction():
+            unit = Unit(self, conn, actor, self.now())
+            yield unit
+            if unit.records:
+                await self.audit.add(conn, unit.records)
+        for topic in unit.wakes:
+            self.signals.wake(topic)
+
+
+@dataclass(slots=True)
+class Unit:
+    """A unit of work: what one actor does in one transaction."""
+
+    product: Product
+    conn: Connection
+    actor: Actor
+    now: datetime
+    quiet: bool = False
+    """Whether new publications go unannounced, as in an import."""
+    records: list[AuditRecord] = field(default_factory=list)
+    wakes: set[str] = field(default_factory=set)
+    """The loops to wake once it has committed."""
+
+    def audit(
+        self, action: Action, entry_id: str | None = None, revision: int | None = None, **data: Any
+    ) -> None:
+        actor = self.actor
+        record = AuditRecord(self.now, actor.id, actor.name, action, entry_id, revision, data)
+        self.records.append(record)
+
+
+@asynccontextmanager
+async def open_product(config: Config, database_url: str) -> AsyncIterator[Product]:
+    async with AsyncExitStack() as stack:
+        db = await stack.enter_async_context(connect(database_url, config.pool_size))
+        redis = None
+        if config.redis_url:
+            redis = Redis.from_url(
+                config.redis_url.get_secret_value(),
+                socket_timeout=REDIS_TIMEOUT,
+                socket_connect_timeout=REDIS_TIMEOUT,
+            )
+            stack.push_async_callback(redis.aclose)
+        yield Product(config, db, redis)

@@ -1,0 +1,70 @@
+"""Bringing publications up to date after a change of gate policy, paths or renderer."""
+
+from hashlib import sha256
+
+import orjson
+
+from domain import gate, markdown
+from domain.actors import OPERATOR
+from domain.config import Config
+from domain.errors import Refusal, SetupError
+from services.product import Product, Unit
+from services.projection import refresh, reserve_paths
+
+BATCH = 500
+
+
+def fingerprint(config: Config) -> str:
+    """Sum up all that a stored publication depends on, apart from its entry."""
+    # The rest of a policy only gives noindex reasons, which are decided at read time.
+    types = {
+        name: [type.path, config.policies[name].sensitive_categories]
+        for name, type in config.types.items()
+    }
+    inputs = orjson.dumps([gate.VERSION, markdown.VERSION, types], option=orjson.OPT_SORT_KEYS)
+    return sha256(inputs).hexdigest()
+
+
+async def require_current(product: Product) -> None:
+    """Stop a command that would write with other settings than the server's."""
+    stored = (await product.read(product.state.get)).fingerprint
+    if not stored:
+        await rebuild_if_needed(product)
+    elif stored != fingerprint(product.config):
+        raise SetupError(
+            "The types or gate policy differ from those that this product was last served with. "
+            "Use the same masthead.toml, or start `masthead serve` with the new one first."
+        )
+
+
+async def rebuild_if_needed(product: Product) -> None:
+    """Rebuild every publication in one transaction, so that readers see all or none of it."""
+    wanted = fingerprint(product.config)
+    async with product.transaction(OPERATOR) as unit:
+        await product.state.lock(unit.conn, "rebuild")
+        if (await product.state.get(unit.conn)).fingerprint == wanted:
+            return
+        await product.paths.release_all(unit.conn)
+        last = ""
+        while ids := await product.entries.ids_after(unit.conn, last, BATCH):
+            for entry_id in ids:
+                await _rebuild(unit, entry_id)
+            last = ids[-1]
+        await product.state.set_fingerprint(unit.conn, wanted)
+        await product.state.raise_epoch(unit.conn)
+
+
+async def _rebuild(unit: Unit, entry_id: str) -> None:
+    product = unit.product
+    entry = await product.entries.lock(unit.conn, entry_id)
+    if entry.type not in product.config.types:
+        raise SetupError(f"Entries of the type {entry.type} exist. Keep [types.{entry.type}].")
+    try:
+        await reserve_paths(unit, entry)
+    except Refusal as refusal:
+        raise SetupError(f"The paths of [types] do not suit {entry.id}: {refusal}") from None
+    if entry.live:
+        # Announce what this reveals, but not an archive that was imported quietly.
+        old = (await product.publications.by_id(unit.conn, [entry.id]))[entry.id]
+        unit.quiet = old.listable
+        await refresh(unit, entry, entry)
