@@ -1,0 +1,1 @@
+"""The process: settings, command line, ASGI application and background loops."""

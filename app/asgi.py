@@ -1,0 +1,39 @@
+"""The ASGI application of one running product."""
+
+from starlette.applications import Starlette
+from starlette.middleware.cors import CORSMiddleware
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.routing import WebSocketRoute
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from app import health
+from app.graphql.http import GraphQLOverHttp
+from app.graphql.websocket import GraphQLOverWebSocket
+from resolvers import build_executor
+from services.product import Product
+
+
+def build_application(product: Product) -> ASGIApp:
+    executor = build_executor(product.config)
+    graphql = GraphQLOverHttp(product, executor)
+    others = Starlette(
+        routes=[
+            WebSocketRoute("/graphql", GraphQLOverWebSocket(product, executor)),
+            *health.routes(product),
+        ]
+    )
+
+    async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
+        is_graphql = scope["type"] == "http" and scope["path"] == "/graphql"
+        await (graphql if is_graphql else others)(scope, receive, send)
+
+    compressed = GZipMiddleware(dispatch, minimum_size=1000, compresslevel=4)
+    if origins := product.config.api.cors_origins:
+        return CORSMiddleware(
+            compressed,
+            allow_origins=origins,
+            allow_methods=["GET", "POST"],
+            allow_headers=["*"],
+            expose_headers=["ETag"],
+        )
+    return compressed

@@ -1,0 +1,154 @@
+"""The `masthead` command."""
+
+import signal
+import sys
+from collections.abc import Awaitable, Callable
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import uvloop
+from cyclopts import App, Parameter, validators
+from graphql import print_schema
+
+from app import importing, server, startup
+from app.logs import configure_logs
+from app.settings import DEFAULT_FILE, load_config
+from domain.actors import OPERATOR, Role
+from domain.errors import Refusal, SetupError
+from domain.validation import require_storable
+from resolvers import build_schema
+from services import tokens
+from services.product import Product
+from stores import migrations
+
+T = TypeVar("T")
+cli = App(
+    name="masthead", help="A GraphQL publishing gateway.", default_parameter=Parameter(negative=())
+)
+token = App(name="token", help="Make and revoke access tokens.")
+cli.command(token)
+
+
+@cli.command
+def serve(
+    *,
+    host: str = "127.0.0.1",
+    port: Annotated[int, Parameter(validator=validators.Number(gte=0, lte=65535))] = 8000,
+    workers: Annotated[int, Parameter(validator=validators.Number(gte=1))] = 1,
+    no_tasks: bool = False,
+) -> None:
+    """Serve the API and run the background tasks.
+
+    Parameters
+    ----------
+    host: The address to listen on.
+    port: The port to listen on; 0 takes any free one.
+    workers: How many processes share the port.
+    no_tasks: Leave the background tasks to `masthead work`.
+    """
+    with server.listen(host, port) as listener:
+        name = f"[{host}]" if ":" in host else host
+        config = load_config(base_url=f"http://{name}:{listener.getsockname()[1]}")
+        with startup.database_url(config) as url:
+            server.serve(config, url, listener, workers, not no_tasks)
+
+
+@cli.command
+def work() -> None:
+    """Run the background tasks alone."""
+    config = load_config()
+    configure_logs(config.log)
+    with startup.database_url(config) as url:
+        uvloop.run(server.work(config, url))
+
+
+@cli.command
+def migrate(*, sql: bool = False) -> None:
+    """Create the product's tables, or bring them up to date.
+
+    Parameters
+    ----------
+    sql: Print the SQL for an empty database, and run nothing.
+    """
+    config = load_config()
+    if sql:
+        print(migrations.upgrade_sql(config.prefix))
+        return
+    with startup.database_url(config) as url:
+        uvloop.run(startup.migrate(config, url, allowed=True))
+    print(f"The tables of {config.prefix} are up to date.", file=sys.stderr)
+
+
+@token.command
+def create(name: str, /, *, role: Role, service: bool = False, first: bool = False) -> None:
+    """Print a new token. It cannot be shown again.
+
+    Parameters
+    ----------
+    name: Whose token it is.
+    role: What it may do.
+    service: It is a program's, not a person's, and so cannot review.
+    first: Do nothing if the product has ever had a token. For set-up scripts.
+    """
+
+    async def make(product: Product) -> None:
+        if not (first and await product.read(product.tokens.any_made)):
+            print(await tokens.create(product, OPERATOR, name, role, service=service))
+
+    _on_product(make)
+
+
+@token.command
+def revoke(name: str, /) -> None:
+    """Revoke a token. A new one of the same name is the same person's."""
+    require_storable(name, "name")
+    _on_product(lambda product: tokens.revoke(product, OPERATOR, name))
+
+
+@cli.command(name="import")
+def import_(path: Path, /, *, announce: bool = False) -> int:
+    """Import a folder of Markdown files. Running it again adds nothing.
+
+    Parameters
+    ----------
+    path: The folder, or one file.
+    announce: Send what it publishes to channels.
+    """
+    return _on_product(lambda product: importing.run(product, path, announce=announce))
+
+
+@cli.command
+def init() -> None:
+    """Write a commented masthead.toml in this folder."""
+    if DEFAULT_FILE.exists():
+        raise SetupError(f"{DEFAULT_FILE} exists already.")
+    DEFAULT_FILE.write_bytes(files("app").joinpath("masthead.toml").read_bytes())
+    print(f"Wrote {DEFAULT_FILE}.", file=sys.stderr)
+
+
+@cli.command
+def schema() -> None:
+    """Print the GraphQL schema."""
+    print(print_schema(build_schema()))
+
+
+def _on_product(action: Callable[[Product], Awaitable[T]]) -> T:
+    async def run() -> T:
+        async with startup.running_product(config, url) as product:
+            return await action(product)
+
+    config = load_config()
+    configure_logs(config.log)
+    with startup.database_url(config) as url:
+        return uvloop.run(run())
+
+
+def main() -> None:
+    # Leave by an exception, so that the private cluster is stopped on the way out.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: sys.exit(0))
+    try:
+        cli()
+    except (SetupError, Refusal) as error:
+        sys.exit(f"masthead: {error}")

@@ -1,0 +1,83 @@
+"""graphql-transport-ws: Strawberry speaks the protocol, and Masthead's executor runs operations."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from datetime import timedelta
+from typing import Any, cast
+
+import orjson
+from strawberry.asgi import GraphQL
+from strawberry.exceptions import ConnectionRejectionError
+from strawberry.subscriptions import GRAPHQL_TRANSPORT_WS_PROTOCOL
+from strawberry.types.execution import ExecutionResult, PreExecutionError
+
+from app.graphql.requests import GraphQLRequest
+from domain.errors import Refusal, Unauthenticated
+from schema.context import Context
+from schema.execution.errors import RequestError, coded
+from schema.execution.executor import Executor
+from services import tokens
+from services.product import Product
+
+INIT_TIMEOUT = timedelta(seconds=10)
+
+
+class GraphQLOverWebSocket(GraphQL[Context, None]):
+    def __init__(self, product: Product, executor: Executor) -> None:
+        super().__init__(
+            schema=cast("Any", self),  # all that the protocol asks of a schema is `stream`
+            subscription_protocols=[GRAPHQL_TRANSPORT_WS_PROTOCOL],
+            connection_init_wait_timeout=INIT_TIMEOUT,
+        )
+        self._product = product
+        self._executor = executor
+
+    def _check_websocket_origin(self, request: Any) -> bool:
+        """Any page may connect: tokens are sent explicitly, so it gains no one's rights."""
+        return True
+
+    async def get_context(self, request: Any, response: Any) -> Context:
+        return Context(self._product, authorization=request.headers.get("authorization"))
+
+    async def on_ws_connect(self, context: Context) -> Any:
+        params = {key.lower(): value for key, value in context.connection_params.items()}
+        context.authorization = str(params.get("authorization") or context.authorization or "")
+        try:
+            await tokens.authenticate(self._product, context.authorization)
+        except Unauthenticated:
+            raise ConnectionRejectionError from None
+        return await super().on_ws_connect(context)
+
+    def encode_json(self, data: object) -> str:
+        return orjson.dumps(data).decode()
+
+    async def stream(
+        self,
+        query: Any,
+        *,
+        variable_values: Any,
+        context_value: Context,
+        operation_name: Any,
+        **_: Any,
+    ) -> AsyncGenerator[ExecutionResult]:
+        values = {"query": query, "variables": variable_values, "operationName": operation_name}
+        return self._results(values, context_value.authorization)
+
+    async def _results(
+        self, values: dict[str, Any], authorization: str | None
+    ) -> AsyncGenerator[ExecutionResult]:
+        try:
+            request = GraphQLRequest.of(values)
+            context = Context(
+                self._product, await tokens.authenticate(self._product, authorization)
+            )
+            operation = self._executor.prepare(
+                request.query or "", request.variables, request.operation_name
+            )
+            async with aclosing(self._executor.results(operation, context)) as results:
+                async for result in results:
+                    yield ExecutionResult(result.data, result.errors)
+        except Refusal as refusal:
+            yield PreExecutionError(None, [coded(refusal)])
+        except RequestError as error:
+            yield PreExecutionError(None, error.errors)

@@ -1,0 +1,118 @@
+"""The life of a serving or working process."""
+
+import asyncio
+import gc
+import multiprocessing
+import multiprocessing.connection
+import signal
+import socket
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+
+import structlog
+import uvicorn
+import uvloop
+
+from app import loops, tasks
+from app.asgi import build_application
+from app.logs import configure_logs
+from app.startup import running_product
+from domain.config import Config
+from domain.errors import SetupError
+from services import rebuilding
+from services.product import Product
+
+DRAIN_SECONDS = 10
+log = structlog.get_logger()
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """The caller handles signals, so that all it opened is closed in order."""
+        yield
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise SetupError(f"Cannot listen on {host}:{port}: {error.strerror}") from None
+
+
+@asynccontextmanager
+async def serving(product: Product, listener: socket.socket, *, work: bool) -> AsyncIterator[None]:
+    """Serve until the block ends, and then finish the requests that are under way."""
+    await rebuilding.rebuild_if_needed(product)
+    server = _Server(
+        uvicorn.Config(
+            build_application(product),
+            lifespan="off",
+            log_config=None,
+            access_log=product.config.log.requests,
+            server_header=False,
+            proxy_headers=False,
+            ws="websockets-sansio",
+            ws_max_size=product.config.api.max_anonymous_body_bytes,
+            ws_per_message_deflate=False,
+            timeout_graceful_shutdown=DRAIN_SECONDS,
+        )
+    )
+    background = [*tasks.signal_loops(product), *tasks.server_loops(product)]
+    async with loops.running(
+        product, [*background, *(tasks.worker_loops(product) if work else ())]
+    ):
+        task = asyncio.create_task(server.serve([listener]))
+        try:
+            yield
+        finally:
+            server.should_exit = True
+            await task
+
+
+def serve(config: Config, url: str, listener: socket.socket, workers: int, work: bool) -> None:
+    """Run one process, or several on one socket. If one of them ends, all do."""
+    if workers == 1:
+        configure_logs(config.log)
+        return uvloop.run(_serve(config, url, listener, work))
+    spawn = multiprocessing.get_context("spawn")
+    arguments = config, url, listener, 1, work
+    processes = [spawn.Process(target=serve, args=arguments) for _ in range(workers)]
+    for process in processes:
+        process.start()
+    try:
+        multiprocessing.connection.wait([process.sentinel for process in processes])
+        raise SetupError("A worker process ended, so the others were stopped.")
+    finally:
+        for process in processes:
+            process.terminate()
+        for process in processes:
+            process.join()
+
+
+async def _serve(config: Config, url: str, listener: socket.socket, work: bool) -> None:
+    async with running_product(config, url) as product, serving(product, listener, work=work):
+        # What start-up made lives as long as the process: the collector need not visit it.
+        gc.freeze()
+        gc.set_threshold(20_000)
+        log.info("serving", url=config.base_url)
+        await _stop_signal()
+    log.info("stopped")
+
+
+async def work(config: Config, url: str) -> None:
+    async with running_product(config, url) as product:
+        await rebuilding.require_current(product)
+        async with loops.running(
+            product, [*tasks.signal_loops(product), *tasks.worker_loops(product)]
+        ):
+            log.info("working")
+            await _stop_signal()
+
+
+async def _stop_signal() -> None:
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    await stop.wait()

@@ -1,0 +1,87 @@
+"""Loading a product's settings from `masthead.toml` and the environment."""
+
+import os
+import tomllib
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, get_args, get_origin
+
+from pydantic import BaseModel, ValidationError
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsError
+
+from domain.config import Config
+from domain.errors import SetupError
+
+ENV_PREFIX = "MASTHEAD_"
+DEFAULT_FILE = Path("masthead.toml")
+
+
+class _Environment(BaseSettings, Config, env_prefix=ENV_PREFIX, env_nested_delimiter="__"):  # type: ignore[misc]
+    """Tells pydantic-settings which variables there are."""
+
+
+def load_config(**defaults: Any) -> Config:
+    """The environment wins over the file, and the file over these defaults."""
+    plain = {key: os.environ.get(key.upper()) for key in ("database_url", "redis_url")}
+    _refuse_misspelt_variables()
+    try:
+        prefixed = EnvSettingsSource(_Environment)()
+    except SettingsError as error:
+        raise SetupError(f"{error}. Write a list or a table as JSON.") from None
+    values = _merge(defaults, _read_file(), {k: v for k, v in plain.items() if v}, prefixed)
+    try:
+        return Config.model_validate(values)
+    except ValidationError as error:
+        raise SetupError("\n".join(map(_explain, error.errors()))) from None
+
+
+def _read_file() -> dict[str, Any]:
+    named = os.environ.get(f"{ENV_PREFIX}CONFIG")
+    if not named and not DEFAULT_FILE.exists():
+        return {}
+    path = Path(named or DEFAULT_FILE)
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise SetupError(f"Cannot read {path}: {error}") from None
+
+
+def _merge(*layers: dict[str, Any]) -> dict[str, Any]:
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        for key, value in layer.items():
+            both_tables = isinstance(value, dict) and isinstance(merged.get(key), dict)
+            merged[key] = _merge(merged[key], value) if both_tables else value
+    return merged
+
+
+def _refuse_misspelt_variables() -> None:
+    """Only near misses count: orchestrators and users set other MASTHEAD_ variables too."""
+    known = [*Config.model_fields, "config"]
+    for variable in os.environ:
+        key = variable.removeprefix(ENV_PREFIX).lower().partition("__")[0]
+        if variable.startswith(ENV_PREFIX) and key not in known:
+            nearest = get_close_matches(key, known, n=1, cutoff=0 if "__" in variable else 0.8)
+            if nearest:
+                hint = f"Did you mean {ENV_PREFIX}{nearest[0].upper()}?"
+                raise SetupError(f"{variable} is not a setting. {hint}")
+
+
+def _explain(error: Any) -> str:
+    place = ".".join(map(str, error["loc"])) or "settings"
+    if error["type"] != "extra_forbidden":
+        return f"{place}: {error['msg'].removeprefix('Value error, ')}"
+    *table, key = error["loc"]
+    nearest = get_close_matches(key, _keys_at(table), n=1, cutoff=0)
+    return f"{place} is not a setting." + "".join(f" Did you mean {name}?" for name in nearest)
+
+
+def _keys_at(table: Sequence[str | int]) -> list[str]:
+    type: Any = Config
+    for step in table:
+        is_model = get_origin(type) is None
+        type = type.model_fields[step].annotation if is_model else get_args(type)[-1]
+        if None.__class__ in get_args(type):
+            type = get_args(type)[0]
+    return list(type.model_fields) if issubclass(type, BaseModel) else []

@@ -1,0 +1,41 @@
+"""Opening a product: its database, migrations and connections."""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+
+import asyncpg
+from sqlalchemy.exc import DBAPIError
+
+from domain.config import Config
+from domain.errors import SetupError
+from services import redis_feed
+from services.product import Product, open_product
+from stores import migrations
+from stores.cluster import default_data_dir, private_cluster
+
+
+@contextmanager
+def database_url(config: Config) -> Iterator[str]:
+    """Give the configured database's URL, or run the private cluster."""
+    if config.database_url:
+        yield config.database_url.get_secret_value()
+    else:
+        with private_cluster(config.data_dir or default_data_dir()) as url:
+            yield url
+
+
+async def migrate(config: Config, url: str, *, allowed: bool) -> None:
+    try:
+        await migrations.upgrade(url, config.prefix, allowed=allowed)
+    except (OSError, ValueError, asyncpg.PostgresError, DBAPIError) as error:
+        cause = error.orig if isinstance(error, DBAPIError) else error
+        raise SetupError(f"Cannot use the database at DATABASE_URL: {cause!r}") from None
+
+
+@asynccontextmanager
+async def running_product(config: Config, url: str) -> AsyncIterator[Product]:
+    await migrate(config, url, allowed=config.auto_migrate)
+    async with open_product(config, url) as product:
+        if product.redis:
+            await redis_feed.start(product)
+        yield product

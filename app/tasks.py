@@ -1,0 +1,27 @@
+"""Which background loops a process runs."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from app.loops import Loop
+from services import redis_feed, router
+from services.product import Product
+
+
+def signal_loops(product: Product) -> Iterator[Loop]:
+    """Every process carries wake-ups to the others."""
+    if redis := product.redis:
+        yield Loop("send wake-ups", partial(product.signals.send, redis))
+        yield Loop("receive wake-ups", partial(product.signals.receive, redis))
+
+
+def server_loops(product: Product) -> Iterator[Loop]:
+    """A process with subscribers needs these, even with `--no-tasks`."""
+    yield Loop("tail", product.tail.advance, router.LOG)
+
+
+def worker_loops(product: Product) -> Iterator[Loop]:
+    """Any number of processes may share these."""
+    yield Loop("router", partial(router.route_batch, product), router.INBOX, rest=0.02)
+    if redis := product.redis:
+        yield Loop("redis feed", partial(redis_feed.feed_batch, product, redis), router.LOG)

@@ -1,0 +1,43 @@
+"""The Query, Mutation and Subscription roots. Each resolver translates and calls one service."""
+
+from functools import cache
+
+import strawberry
+from graphql import GraphQLSchema
+from strawberry.schema.config import StrawberryConfig
+from strawberry.tools import create_type
+
+from domain.config import Config
+from resolvers import channels, desk, publishing, reading, taxonomy, writing
+from resolvers.roots import tidy
+from schema.execution.executor import Executor
+from schema.publications import load_publications
+from schema.scalars import SCALARS
+
+SUBJECTS = [
+    reading.roots,
+    desk.roots,
+    writing.roots,
+    publishing.roots,
+    taxonomy.roots,
+    channels.roots,
+]
+_DESCRIPTIONS = {
+    "Query": "Fields that name no role need no token, and give only what the caller may see.",
+    "Mutation": "Each mutation is one transaction. A refused one changes nothing.",
+    "Subscription": "Served over graphql-transport-ws and server-sent events.",
+}
+
+
+@cache
+def build_schema() -> GraphQLSchema:
+    query, mutation, subscription = (
+        create_type(name, [f for roots in SUBJECTS for f in roots.fields[name]], description=text)
+        for name, text in _DESCRIPTIONS.items()
+    )
+    config = StrawberryConfig(scalar_map=SCALARS)
+    return tidy(strawberry.Schema(query, mutation, subscription, config=config)._schema)
+
+
+def build_executor(config: Config) -> Executor:
+    return Executor(build_schema(), config.api, {"Publication": load_publications})

@@ -1,0 +1,78 @@
+"""The editor's queries."""
+
+from datetime import datetime
+from typing import Annotated
+
+from strawberry import ID
+from strawberry.scalars import JSON
+
+from domain import audit, gate
+from domain import entries as model
+from domain.actors import Role
+from domain.paging import Page, Window
+from resolvers.roots import Roots, TypeName
+from schema.context import Info, caller
+from schema.entries import AuditRecordConnection, Entry, EntryConnection
+from schema.fields import After, First, about
+from schema.gate import GateDecision
+from schema.revisions import RevisionConnection
+from services import desk
+from stores.entries import EntryFilter
+
+roots = Roots()
+
+
+@roots.query(Entry | None, Role.AUTHOR)
+async def entry(
+    info: Info,
+    id: Annotated[ID | None, about("The entry's id.")] = None,
+    slug: Annotated[str | None, about("Its live slug or its head's.")] = None,
+    type: TypeName = None,
+) -> model.Entry | None:
+    """One entry by id or slug. An author finds only their own."""
+    return await desk.find(*caller(info), id, slug, type)
+
+
+@roots.query(EntryConnection, Role.AUTHOR)
+async def entries(
+    info: Info,
+    state: Annotated[gate.State | None, about("Only entries in this state.")] = None,
+    type: TypeName = None,
+    first: First = 20,
+    after: After = None,
+) -> Page[model.Entry]:
+    """Every state but deleted unless `state` says so, last changed first."""
+    return await desk.list_entries(*caller(info), EntryFilter(state, type), Window(first, after))
+
+
+@roots.query(RevisionConnection, Role.AUTHOR)
+async def revisions_citing(
+    info: Info,
+    source_item_id: Annotated[str, about("A citation's `sourceItemId`.")],
+    first: First = 20,
+    after: After = None,
+) -> Page[model.Revision]:
+    """The revisions that cite a source item, by entry and number."""
+    return await desk.citing(*caller(info), source_item_id, Window(first, after))
+
+
+@roots.query(GateDecision, Role.AUTHOR)
+def evaluate_gate(
+    info: Info,
+    facts: Annotated[JSON, about("Such as state, visibility and wordCount.")],
+    policy: Annotated[JSON | None, about("Such as minWords, over the gate's defaults.")] = None,
+    now: Annotated[datetime | None, about("Needed to judge an expiry or a price.")] = None,
+) -> gate.Decision:
+    """The gate on its own. It reads no clock, no entry and none of the product's settings."""
+    return desk.evaluate_gate(info.context.actor, facts, policy, now)
+
+
+@roots.query(AuditRecordConnection, Role.EDITOR)
+async def audit_log(
+    info: Info,
+    entry_id: Annotated[ID | None, about("Only this entry's records.")] = None,
+    first: First = 20,
+    after: After = None,
+) -> Page[audit.AuditRecord]:
+    """Who did what, latest first. Only an admin may leave out `entryId`."""
+    return await desk.audit_log(*caller(info), entry_id, Window(first, after))

@@ -1,0 +1,41 @@
+"""The reader's part of the API."""
+
+from typing import Annotated
+
+from strawberry import ID
+
+from domain.paging import Page, Window
+from domain.publications import PublicationRef
+from resolvers.roots import Roots, TypeName, Vocabulary
+from schema.context import Info, caller
+from schema.fields import After, First, about
+from schema.publications import Publication, PublicationConnection
+from services import reading
+from stores.listings import FeedFilter
+
+roots = Roots()
+
+
+@roots.query(Publication | None)
+async def publication(
+    info: Info,
+    slug: Annotated[str | None, about("The live slug.")] = None,
+    type: TypeName = None,
+    id: Annotated[ID | None, about("The entry's id.")] = None,
+) -> PublicationRef | None:
+    """One publication by slug or id. Where types share a slug, the default type comes first."""
+    return await reading.find(*caller(info), slug, type, id)
+
+
+@roots.query(PublicationConnection)
+async def feed(
+    info: Info,
+    term: Annotated[str | None, about("A term's slug. Its descendants are included.")] = None,
+    vocabulary: Vocabulary = None,
+    type: TypeName = None,
+    first: First = 20,
+    after: After = None,
+) -> Page[PublicationRef]:
+    """Listable publications, newest first, of every type unless one is given."""
+    where = FeedFilter(term, vocabulary, type)
+    return await reading.feed(info.context.product, where, Window(first, after))

@@ -1,0 +1,62 @@
+"""Declaring the fields of the three roots, subject by subject."""
+
+import inspect
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import strawberry
+from graphql import GraphQLObjectType, GraphQLSchema, Undefined
+from strawberry.types.field import StrawberryField
+
+from domain.actors import Role
+from schema.execution.plan import Traits
+from schema.fields import about
+
+MUTATION_COST = 1000
+Declare = Callable[[Callable[..., Any]], StrawberryField]
+
+EntryId = Annotated[strawberry.ID, about("The entry's id.")]
+TypeName = Annotated[str | None, about("One of the product's types.")]
+Vocabulary = Annotated[str | None, about("One of the product's vocabularies.")]
+
+
+class Roots:
+    """A resolver's docstring describes its field. Its service enforces the role named here."""
+
+    def __init__(self) -> None:
+        self.fields: defaultdict[str, list[StrawberryField]] = defaultdict(list)
+
+    def query(self, returns: Any, role: Role | None = None) -> Declare:
+        return self._declare("Query", returns, role, Traits())
+
+    def mutation(self, returns: Any, role: Role) -> Declare:
+        return self._declare("Mutation", returns, role, Traits(cost=MUTATION_COST))
+
+    def subscription(self, returns: Any, role: Role) -> Declare:
+        return self._declare("Subscription", returns, role, Traits())
+
+    def _declare(self, root: str, returns: Any, role: Role | None, traits: Traits) -> Declare:
+        def declare(resolver: Callable[..., Any]) -> StrawberryField:
+            description = " ".join((inspect.getdoc(resolver) or "").split())
+            field: StrawberryField = strawberry.field(
+                resolver,
+                graphql_type=returns,
+                is_subscription=root == "Subscription",
+                description=description + (f" Needs the {role.name.lower()} role." if role else ""),
+                metadata={Traits: traits, Role: role},
+            )
+            self.fields[root].append(field)
+            return field
+
+        return declare
+
+
+def tidy(schema: GraphQLSchema) -> GraphQLSchema:
+    """Show an optional argument as `after: String`, not `after: String = null`."""
+    for type in schema.type_map.values():
+        for field in type.fields.values() if isinstance(type, GraphQLObjectType) else ():
+            for argument in field.args.values():
+                if argument.default_value is None:
+                    argument.default_value = Undefined
+    return schema

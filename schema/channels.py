@@ -1,0 +1,82 @@
+"""Channels, routes and messages."""
+
+from datetime import datetime
+from typing import Any
+
+import strawberry
+from strawberry.scalars import JSON
+
+from domain.gate import Secrecy
+from domain.publications import PublicationRef
+from domain.routing.channels import Message, MessageKind
+from schema.connections import connection
+from schema.context import Info
+from schema.fields import TEXT_COST, computed, field, given, relation
+from schema.publications import Publication
+from services import channels, reading
+
+
+@strawberry.type(description="A channel that an item goes to.")
+class Route:
+    channel: str = field("The channel's name.")
+    domain: str = field("The routing domain that chose it.")
+
+
+@strawberry.type(description="An item matches when it passes every test. An empty list is no test.")
+class Rules:
+    include_topics: list[str] = field("The item has at least one of these.")
+    exclude_topics: list[str] = field("The item has none of these.")
+    min_quality_score: int = field("The item scores at least this.")
+    content_types: list[str] = field("The item is of one of these types.")
+
+
+@strawberry.input(description="An item matches when it passes every test that is given.")
+class RulesInput:
+    include_topics: list[str] | None = given("The item has at least one of these.")
+    exclude_topics: list[str] | None = given("The item has none of these.")
+    min_quality_score: int | None = given("The item scores at least this, from 0 to 100.")
+    content_types: list[str] | None = given("The item is of one of these types.")
+
+
+@strawberry.type(description="A channel that an admin defined by rules.")
+class Channel:
+    id: strawberry.ID = field("A UUID.")
+    name: str = field("For people.")
+    slug: str = field("Unique.")
+    redis_channel: str = field("The name under which it is subscribed to.")
+    rules: Rules = field("Which items it gets.")
+    enabled: bool = field("Whether items are routed to it.")
+    created_at: datetime = field("When it was made.")
+
+
+def _cursor(root: Message) -> str:
+    return channels.LOG_ORDER.cursor(root)
+
+
+async def _payloads(root: list[Message], info: Info) -> list[dict[str, Any] | None]:
+    return await channels.payloads(info.context.product, root)
+
+
+async def _publications(root: list[Message], info: Info) -> list[PublicationRef | None]:
+    context = info.context
+    # Having been on a channel once does not give away an entry that is now unlisted.
+    clearance = context.actor.clearance if context.actor.role else Secrecy.LISTED
+    return await reading.of_entries(context.product, [each.item_id for each in root], clearance)
+
+
+@strawberry.type(description="One event in a channel's log.")
+class ChannelMessage:
+    cursor: str = computed(_cursor, "Pass it as `after` to go on from here.")
+    channel: str = field("The channel's name.")
+    kind: MessageKind = field("Whether the item arrived or left.")
+    item_id: str = field("The item's id; for an entry, the entry's.")
+    created_at: datetime = field("When it was routed.")
+    payload: JSON | None = relation(
+        _payloads, "The message that Redis gets; null once the item is withdrawn.", cost=TEXT_COST
+    )
+    publication: Publication | None = relation(
+        _publications, "For one of this product's own entries, while the subscriber may read it."
+    )
+
+
+ChannelMessageConnection: Any = connection(ChannelMessage)

@@ -1,0 +1,116 @@
+"""The editorial view of an entry, and the audit log."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+import strawberry
+from strawberry.scalars import JSON
+
+from domain import diff, entries, gate
+from domain.paging import Page, Window
+from domain.publications import PublicationRef
+from schema.connections import connection
+from schema.context import Info
+from schema.fields import After, First, about, field, grouped, relation
+from schema.gate import GateDecision
+from schema.publications import Publication
+from schema.revisions import Diff, Draft, Revision, RevisionConnection
+from services import desk, reading
+
+Entries = list[entries.Entry]
+Revisions = list[entries.Revision | None]
+
+
+async def _heads(root: Entries, info: Info) -> Revisions:
+    return await desk.revisions(info.context.product, [(entry.id, entry.head) for entry in root])
+
+
+async def _lives(root: Entries, info: Info) -> Revisions:
+    keys = [(entry.id, entry.live) if entry.live else None for entry in root]
+    return await desk.revisions(info.context.product, keys)
+
+
+async def _numbered(
+    root: Entries, info: Info, number: Annotated[int, about("The revision's number.")]
+) -> Revisions:
+    return await desk.revisions(info.context.product, [(entry.id, number) for entry in root])
+
+
+async def _histories(
+    root: Entries, info: Info, first: First = 20, after: After = None
+) -> list[Page[entries.Revision]]:
+    return await desk.histories(info.context.product, root, Window(first, after))
+
+
+async def _publications(root: Entries, info: Info) -> list[PublicationRef | None]:
+    ids = [entry.id for entry in root]
+    return await reading.of_entries(info.context.product, ids, info.context.actor.clearance)
+
+
+async def _drafts(root: Entries, info: Info) -> list[list[entries.Draft]]:
+    product, ids = info.context.product, [entry.id for entry in root]
+    drafts = await product.read(product.drafts.of_entries, ids)
+    return grouped(ids, ((draft.entry_id, draft) for draft in drafts))
+
+
+async def _old_paths(root: Entries, info: Info) -> list[list[str]]:
+    product, ids = info.context.product, [entry.id for entry in root]
+    return grouped(ids, await product.read(product.paths.redirects, ids))
+
+
+async def _diffs(
+    root: Entries,
+    info: Info,
+    old: Annotated[int, strawberry.argument("The older revision.", name="from")],
+    to: Annotated[int, about("The newer revision.")],
+    mode: Annotated[diff.DiffMode, about("By line or by word.")] = diff.DiffMode.LINE,
+) -> list[diff.Diff]:
+    return await desk.compare(info.context.product, root, old, to, mode)
+
+
+async def _decisions(root: Entries, info: Info) -> list[gate.Decision | None]:
+    return await desk.current_decisions(info.context.product, root)
+
+
+@strawberry.type(
+    description="The editorial view. Reaching it takes the author role or a higher one."
+)
+class Entry:
+    id: strawberry.ID = field("`ent_` and a ULID.")
+    type: str = field("One of the product's types.")
+    slug: str = field("The live slug, else the head revision's.")
+    state: gate.State = field("Where it stands.")
+    visibility: gate.Visibility = field("Who may read it while it is live.")
+    owner: str = field("The id of whoever created it.")
+    takedown: str | None = field("The reason, while it is taken down.")
+    retraction: str | None = field("The notice, while it is retracted.")
+    created_at: datetime = field("When it was created.")
+    updated_at: datetime = field("When it last changed.")
+    published_at: datetime | None = field("When it first went live.")
+    head: Revision = relation(_heads, "The newest revision.")
+    live: Revision | None = relation(_lives, "The revision that readers get.")
+    publication: Publication | None = relation(_publications, "What a reader with a token gets.")
+    revision: Revision | None = relation(_numbered, "One revision.")
+    revisions: RevisionConnection = relation(_histories, "Newest first.")
+    drafts: list[Draft] = relation(_drafts, "Everyone's autosaves, the latest first.")
+    diff: Diff = relation(_diffs, "The difference between two revisions.", cost=1000)
+    gate: GateDecision = relation(_decisions, "The decision as things stand.")
+    old_paths: list[str] = relation(_old_paths, "The paths that redirect to it, oldest first.")
+
+
+EntryConnection: Any = connection(Entry)
+
+
+@strawberry.type(description="One thing that someone did.")
+class AuditRecord:
+    id: strawberry.ID = field("Rises with each record.")
+    at: datetime = field("When.")
+    actor: str = field("The id of whoever did it.")
+    actor_name: str = field("Their name at the time.")
+    action: str = field("Such as `entry.published`.")
+    entry_id: strawberry.ID | None = field("The entry concerned.")
+    revision: int | None = field("The revision concerned.")
+    data: JSON = field("Details that depend on the action.")
+
+
+AuditRecordConnection: Any = connection(AuditRecord)

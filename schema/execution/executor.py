@@ -1,0 +1,106 @@
+"""From the text of an operation to its results, with bounded caches of the steps between."""
+
+from collections.abc import AsyncGenerator, Hashable, Mapping
+from contextlib import aclosing, suppress
+from dataclasses import dataclass
+from inspect import isawaitable
+from typing import Any
+
+from cachetools import LRUCache
+from graphql import (
+    GraphQLError,
+    GraphQLSchema,
+    OperationType,
+    get_operation_ast,
+    get_variable_values,
+)
+from graphql.execution.values import VariableValues
+
+from domain.config import ApiConfig
+from domain.errors import Invalid, Refusal, TooLarge
+from schema.execution.documents import Document, read_document
+from schema.execution.errors import RequestError, coded
+from schema.execution.memory import Load, Memory
+from schema.execution.plan import Plan, make_plan
+from schema.execution.run import Context, Result, Run
+
+CACHE_BYTES = 16 * 2**20
+_BYTES_PER_STEP = 1000
+
+
+@dataclass(slots=True)
+class Operation:
+    """A plan with its variables, found to be within every limit."""
+
+    plan: Plan
+    variables: VariableValues
+
+    @property
+    def type(self) -> OperationType:
+        return self.plan.operation.operation
+
+
+class Executor:
+    def __init__(
+        self, schema: GraphQLSchema, config: ApiConfig, loaders: Mapping[str, Load]
+    ) -> None:
+        """The types named in `loaders` are resolved to references, and may be remembered."""
+        self.schema = schema
+        self.memory = Memory(config.memory_mb * 2**20)
+        self._limits = config
+        self._loaders = loaders
+        self._documents = LRUCache[str, Document](CACHE_BYTES, lambda document: document.size)
+        self._plans = LRUCache[Hashable, tuple[Plan, int]](CACHE_BYTES, lambda sized: sized[1])
+
+    def prepare(self, text: str, variables: dict[str, Any] | None, name: str | None) -> Operation:
+        """Check an operation, or raise `RequestError`. Nothing runs yet."""
+        try:
+            return self._prepare(text, variables or {}, name)
+        except RecursionError:
+            too_deep = TooLarge("the depth of an operation", self._limits.max_depth)
+            raise RequestError([coded(too_deep)]) from None
+        except (Refusal, GraphQLError) as refusal:
+            raise RequestError([coded(refusal)]) from None
+
+    def _prepare(self, text: str, inputs: dict[str, Any], name: str | None) -> Operation:
+        document = self._documents.get(text)
+        if document is None:
+            document = read_document(self.schema, text, self._limits)
+            with suppress(ValueError):  # too large to keep
+                self._documents[text] = document
+        operation = get_operation_ast(document.ast, name)
+        if operation is None:
+            raise Invalid("operationName", "Name one of the document's operations.")
+        definitions = operation.variable_definitions or ()
+        variables = get_variable_values(self.schema, definitions, inputs, max_errors=20)
+        if isinstance(variables, list):
+            raise RequestError.invalid(variables)
+
+        key = text, name, *(variables.coerced.get(each) for each in document.conditions)
+        if cached := self._plans.get(key):
+            plan = cached[0]
+        else:
+            plan = make_plan(self.schema, document.ast, operation, variables, self._limits)
+            with suppress(ValueError):
+                self._plans[key] = plan, document.size + _BYTES_PER_STEP * plan.steps
+        if (cost := plan.root.cost(variables.coerced)) > self._limits.max_cost:
+            raise TooLarge("the cost of an operation", self._limits.max_cost, cost=cost)
+        return Operation(plan, variables)
+
+    def run(self, operation: Operation, context: Context) -> Run:
+        plan, variables = operation.plan, operation.variables
+        return Run(self.schema, self.memory, self._loaders, plan, variables, context)
+
+    async def results(self, operation: Operation, context: Context) -> AsyncGenerator[Result]:
+        """Yield a result for each event of a subscription, or the one result of anything else."""
+        if operation.type is not OperationType.SUBSCRIPTION:
+            yield await self.run(operation, context).result()
+            return
+        (step,) = operation.plan.root.steps
+        try:
+            events = self.run(operation, context).call(step, step.field.subscribe, None)
+            async with aclosing(await events if isawaitable(events) else events) as stream:
+                async for event in stream:
+                    yield await self.run(operation, context).result(event)
+        except Exception as error:
+            raise RequestError([coded(error, step.nodes, [step.key])]) from None

@@ -1,0 +1,201 @@
+"""Planning: everything about an operation that does not depend on the data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from hashlib import blake2b
+from operator import attrgetter
+from typing import Any
+
+from graphql import (
+    DocumentNode,
+    FieldNode,
+    FragmentDefinitionNode,
+    GraphQLField,
+    GraphQLList,
+    GraphQLNonNull,
+    GraphQLObjectType,
+    GraphQLSchema,
+    IntValueNode,
+    OperationDefinitionNode,
+    VariableNode,
+    get_named_type,
+    get_nullable_type,
+    is_abstract_type,
+)
+from graphql.execution.collect_fields import (
+    FragmentDetails,
+    GroupedFieldSet,
+    collect_fields,
+    collect_subfields,
+)
+from graphql.execution.values import VariableValues
+
+from domain.config import ApiConfig
+from domain.errors import Invalid, TooLarge
+
+MAX_STEPS = 5000
+"""Fragments can multiply a short document into a vast selection."""
+UNPAGED_LENGTH = 10
+"""What a list is taken to hold when no `first` bounds it."""
+_AS_IS = {"String", "Boolean", "JSON"}
+
+
+@dataclass(frozen=True, slots=True)
+class Traits:
+    """What a field tells the executor. It is the `metadata` of a Strawberry field."""
+
+    attribute: str | None = None
+    """The value is this attribute of the source, and needs no call."""
+    batched: bool = False
+    """The resolver takes all sources of a level at once, and returns a value for each."""
+    stable: bool = False
+    """The value depends only on the source's version: not on the clock or on another row."""
+    cost: int = 1
+    needs: tuple[str, ...] = ()
+    """What the loader of a remembered type must fetch for this field."""
+
+
+def traits_of(field: GraphQLField) -> Traits:
+    declared = field.extensions.get("strawberry-definition")
+    traits: Traits = (declared and declared.metadata.get(Traits)) or Traits()
+    if declared and declared.is_basic_field and not traits.attribute:
+        return replace(traits, attribute=declared.python_name, stable=True)
+    return traits
+
+
+@dataclass(slots=True)
+class Step:
+    """One key of the response."""
+
+    key: str
+    nodes: list[FieldNode]
+    parent: GraphQLObjectType
+    field: GraphQLField
+    traits: Traits
+    read: Callable[[Any], Any] | None
+    as_is: bool
+    """Whether what `read` gives is already its JSON."""
+    required: bool
+    selections: dict[str, "Selection"]
+    """What is selected of each object type that it may return. Empty for a leaf."""
+    multiplier: int | str
+    """How many objects it may stand for, or the variable that says so."""
+
+
+@dataclass(slots=True)
+class Selection:
+    steps: list[Step]
+    keys: list[str]
+    needs: frozenset[str]
+    signature: bytes | None
+    """The same for selections that give the same JSON. None if that JSON may not be kept."""
+
+    def cost(self, variables: dict[str, Any]) -> int:
+        total = 0
+        for step in self.steps:
+            total += step.traits.cost
+            if step.selections:
+                times = step.multiplier
+                if isinstance(times, str):
+                    times = variables.get(times, _default_page(step.field)) or 0
+                total += max(times, 1) * max(s.cost(variables) for s in step.selections.values())
+        return total
+
+
+@dataclass(slots=True)
+class Plan:
+    operation: OperationDefinitionNode
+    fragments: dict[str, FragmentDefinitionNode]
+    root: Selection
+    steps: int
+
+
+def make_plan(
+    schema: GraphQLSchema,
+    document: DocumentNode,
+    operation: OperationDefinitionNode,
+    variables: VariableValues,
+    limits: ApiConfig,
+) -> Plan:
+    fragments = {
+        node.name.value: node
+        for node in document.definitions
+        if isinstance(node, FragmentDefinitionNode)
+    }
+    details = {name: FragmentDetails(node) for name, node in fragments.items()}
+    planned = 0
+
+    def select(
+        parent: GraphQLObjectType, fields: GroupedFieldSet, depth: int, paged: bool
+    ) -> Selection:
+        nonlocal planned
+        planned += len(fields)
+        if planned > MAX_STEPS:
+            raise TooLarge("the fields of an operation", MAX_STEPS)
+        if depth > limits.max_depth:
+            raise TooLarge("the depth of an operation", limits.max_depth)
+        steps = []
+        for key, group in fields.items():
+            step = _step(schema, parent, key, [each.node for each in group], paged)
+            for type in _object_types(schema, step.field):
+                below = collect_subfields(schema, details, variables, operation, type, group)
+                step.selections[type.name] = select(
+                    type, below.grouped_field_set, depth + 1, "first" in step.field.args
+                )
+            steps.append(step)
+        needs = frozenset(need for step in steps for need in step.traits.needs)
+        return Selection(steps, list(fields), needs, _signature(parent, steps))
+
+    root = schema.get_root_type(operation.operation)
+    if root is None:
+        raise Invalid("query", f"This schema has no {operation.operation.value}.")
+    top = collect_fields(schema, details, variables, root, operation).grouped_field_set
+    selection = select(root, top, 1, paged=False)
+    return Plan(operation, fragments, selection, planned)
+
+
+def _step(
+    schema: GraphQLSchema, parent: GraphQLObjectType, key: str, nodes: list[FieldNode], paged: bool
+) -> Step:
+    name = nodes[0].name.value
+    field = schema.get_field(parent, name)
+    assert field is not None, "validation has checked every field"
+    traits = traits_of(field)
+    read: Callable[[Any], Any] | None = attrgetter(traits.attribute) if traits.attribute else None
+    if name == "__typename":
+        traits, read = Traits(stable=True), lambda _: parent.name
+    as_is = read is not None and str(get_nullable_type(field.type)) in _AS_IS
+    required = isinstance(field.type, GraphQLNonNull)
+    multiplier = _multiplier(field, nodes[0], paged)
+    return Step(key, nodes, parent, field, traits, read, as_is, required, {}, multiplier)
+
+
+def _object_types(schema: GraphQLSchema, field: GraphQLField) -> list[GraphQLObjectType]:
+    type = get_named_type(field.type)
+    if is_abstract_type(type):
+        return schema.get_possible_types(type)
+    return [type] if isinstance(type, GraphQLObjectType) else []
+
+
+def _multiplier(field: GraphQLField, node: FieldNode, paged: bool) -> int | str:
+    if "first" not in field.args:
+        is_list = isinstance(get_nullable_type(field.type), GraphQLList)
+        return UNPAGED_LENGTH if is_list and not paged else 1
+    first = next((a.value for a in node.arguments or () if a.name.value == "first"), None)
+    if isinstance(first, VariableNode):
+        return first.name.value
+    return int(first.value) if isinstance(first, IntValueNode) else _default_page(field)
+
+
+def _default_page(field: GraphQLField) -> int:
+    return int(field.args["first"].default_value)
+
+
+def _signature(parent: GraphQLObjectType, steps: list[Step]) -> bytes | None:
+    digest = blake2b(parent.name.encode(), digest_size=16)
+    for step in steps:
+        below = [selection.signature for selection in step.selections.values()]
+        if not step.traits.stable or step.field.args or None in below:
+            return None
+        digest.update(repr((step.key, step.nodes[0].name.value, below)).encode())
+    return digest.digest()

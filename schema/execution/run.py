@@ -1,0 +1,257 @@
+"""Running a plan. Each step handles all objects of its level at once, as a column of values.
+
+No paths are tracked on the way down. A failure takes its value's place in the result, and only
+if there was one does a second pass find the paths and spread the nulls.
+"""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any, Protocol
+
+from graphql import (
+    GraphQLError,
+    GraphQLList,
+    GraphQLNonNull,
+    GraphQLObjectType,
+    GraphQLResolveInfo,
+    GraphQLSchema,
+    default_type_resolver,
+    get_argument_values,
+)
+from graphql.execution.values import VariableValues
+from graphql.pyutils import is_awaitable
+
+from domain.errors import TooLarge
+from domain.validation import require_storable
+from schema.execution.errors import coded
+from schema.execution.memory import Load, Memory
+from schema.execution.plan import Plan, Selection, Step
+
+MAX_OBJECTS = 200_000
+"""The cost of an operation only estimates its unpaged lists. This bounds them."""
+Path = list[str | int]
+
+
+class Context(Protocol):
+    @property
+    def audience(self) -> Hashable:
+        """What is remembered for one audience never serves another."""
+
+
+@dataclass(slots=True)
+class Failure:
+    error: Exception
+
+
+class _NullSpreads(Exception):
+    """A value that must not be null is, so the nearest one above that may be becomes null."""
+
+
+_GONE = object()
+"""An object that was hidden between finding and loading it. A list leaves it out."""
+
+
+@dataclass(slots=True)
+class Result:
+    data: dict[str, Any] | None
+    errors: list[GraphQLError]
+
+
+class Run:
+    """One execution of a plan."""
+
+    def __init__(
+        self,
+        schema: GraphQLSchema,
+        memory: Memory,
+        loaders: Mapping[str, Load],
+        plan: Plan,
+        variables: VariableValues,
+        context: Context,
+    ) -> None:
+        self._schema = schema
+        self._memory = memory
+        self._loaders = loaders
+        self._plan = plan
+        self._variables = variables
+        self._context = context
+        self._objects_made = 0
+        self._troubled = False
+        self._errors: list[GraphQLError] = []
+        self._selection_of: dict[int, Selection] = {}
+
+    async def result(self, root: object = None) -> Result:
+        data = {}
+        for step in self._plan.root.steps:
+            (value,) = await self._column(step, [root])
+            try:
+                path: Path = [step.key]
+                data[step.key] = (
+                    self._settle(step, step.field.type, value, path) if self._troubled else value
+                )
+            except _NullSpreads:
+                return Result(None, self._errors)
+        return Result(data, self._errors)
+
+    def call(self, step: Step, resolver: Any, source: object) -> Any:
+        return resolver(source, self._info(step), **self._arguments(step))
+
+    async def _objects(self, selection: Selection, sources: list[Any]) -> list[Any]:
+        self._objects_made += len(sources)
+        if self._objects_made > MAX_OBJECTS:
+            raise TooLarge("the objects of a response", MAX_OBJECTS)
+        columns = []
+        for step in selection.steps:
+            if step.as_is and step.read:
+                column = list(map(step.read, sources))
+                if step.required and None in column:
+                    self._troubled = True
+            else:
+                column = await self._column(step, sources)
+            columns.append(column)
+        if not columns:
+            return [{} for _ in sources]
+        keys = selection.keys
+        return [dict(zip(keys, row)) for row in zip(*columns)]  # noqa: B905
+
+    async def _column(self, step: Step, sources: list[Any]) -> list[Any]:
+        try:
+            values = (
+                list(map(step.read, sources)) if step.read else await self._resolve(step, sources)
+            )
+            return await self._complete(step, step.field.type, values)
+        except Exception as error:
+            return [self._fail(error)] * len(sources)
+
+    async def _resolve(self, step: Step, sources: list[Any]) -> list[Any]:
+        resolve: Any = step.field.resolve
+        info, arguments = self._info(step), self._arguments(step)
+        if step.traits.batched:
+            return list(await resolve(sources, info, **arguments))
+        values = []
+        for source in sources:
+            try:
+                value = resolve(source, info, **arguments)
+                values.append(await value if is_awaitable(value) else value)
+            except Exception as error:
+                values.append(self._fail(error))
+        return values
+
+    async def _complete(self, step: Step, type: Any, values: list[Any]) -> list[Any]:
+        """Turn values of this type into JSON, leaving nulls and failures in place."""
+        required = isinstance(type, GraphQLNonNull)
+        present = [v for v in values if v is not None and v.__class__ is not Failure]
+        if not present:
+            done = []
+        elif isinstance(type := type.of_type if required else type, GraphQLList):
+            lists = [each if each.__class__ is list else list(each) for each in present]
+            items = iter(await self._complete(step, type.of_type, list(chain.from_iterable(lists))))
+            done = [list(islice(items, len(each))) for each in lists]
+        elif not step.selections:
+            done = list(map(type.coerce_output_value, present))
+        elif not isinstance(type, GraphQLObjectType):
+            done = await self._abstract(step, type, present)
+        elif load := self._loaders.get(type.name):
+            done = await self._remembered(step.selections[type.name], load, present)
+        else:
+            done = await self._objects(step.selections[type.name], present)
+
+        if len(present) == len(values):
+            return done
+        self._troubled |= required
+        rest = iter(done)
+        return [v if v is None or v.__class__ is Failure else next(rest) for v in values]
+
+    async def _abstract(self, step: Step, type: Any, sources: list[Any]) -> list[Any]:
+        resolve_type, info = type.resolve_type or default_type_resolver, self._info(step)
+        places: dict[str, list[int]] = {}
+        for place, source in enumerate(sources):
+            places.setdefault(str(resolve_type(source, info, type)), []).append(place)
+        done: list[Any] = [None] * len(sources)
+        for name, group in places.items():
+            members = [sources[place] for place in group]
+            results = await self._complete(step, self._schema.get_type(name), members)
+            for place, result in zip(group, results, strict=True):
+                done[place] = result
+                self._selection_of[id(result)] = step.selections[name]
+        return done
+
+    async def _remembered(self, selection: Selection, load: Load, refs: list[Any]) -> list[Any]:
+        """Complete references from memory, and load only the objects that are not in it."""
+        view = selection.signature, self._context.audience
+        keepable = selection.signature is not None and self._memory.max_bytes > 0
+        done: list[Any] = self._memory.recall(view, refs) if keepable else [None] * len(refs)
+        if None not in done:
+            return done
+        missing = [place for place, fragment in enumerate(done) if fragment is None]
+        loaded = await load(self._context, [refs[place] for place in missing], selection.needs)
+        sources = [source for source in loaded if source is not None]
+        results = iter(await self._objects(selection, sources) if sources else ())
+        keepable = keepable and not self._troubled
+        for place, source in zip(missing, loaded, strict=True):
+            if source is None:
+                done[place], self._troubled = _GONE, True
+            else:
+                # Kept under the version that was loaded, which may be newer than the reference.
+                result = next(results)
+                done[place] = self._memory.keep(view, source, result) if keepable else result
+        return done
+
+    def _fail(self, error: Exception) -> Failure:
+        self._troubled = True
+        return Failure(error)
+
+    def _settle(self, step: Step, type: Any, value: Any, path: Path) -> Any:
+        """Report the failures within a value, and return it with the nulls that they cause."""
+        required = isinstance(type, GraphQLNonNull)
+        if value is _GONE:
+            value = None
+        if value is None and required:
+            value = Failure(TypeError(f"{step.parent}.{step.nodes[0].name.value} was null."))
+        try:
+            if isinstance(value, Failure):
+                self._errors.append(coded(value.error, step.nodes, path))
+                raise _NullSpreads
+            if isinstance(type := type.of_type if required else type, GraphQLList) and value:
+                items = enumerate(item for item in value if item is not _GONE)
+                return [self._settle(step, type.of_type, item, [*path, n]) for n, item in items]
+            if step.selections and isinstance(value, dict):
+                selection = step.selections.get(type.name) or self._selection_of[id(value)]
+                return {
+                    below.key: self._settle(
+                        below, below.field.type, value[below.key], [*path, below.key]
+                    )
+                    for below in selection.steps
+                }
+        except _NullSpreads:
+            if required:
+                raise
+            return None
+        return value
+
+    def _arguments(self, step: Step) -> dict[str, Any]:
+        if not step.field.args:
+            return {}
+        arguments = get_argument_values(step.field, step.nodes[0], self._variables)
+        require_storable(arguments, "")
+        return arguments
+
+    def _info(self, step: Step) -> GraphQLResolveInfo[Context]:
+        unused: Any = None
+        return GraphQLResolveInfo(
+            field_name=step.nodes[0].name.value,
+            field_nodes=step.nodes,
+            return_type=step.field.type,
+            parent_type=step.parent,
+            path=unused,
+            schema=self._schema,
+            fragments=self._plan.fragments,
+            root_value=None,
+            operation=self._plan.operation,
+            variable_values=self._variables,
+            context=self._context,
+            is_awaitable=is_awaitable,
+            abort_signal=None,
+            async_helpers=unused,
+        )

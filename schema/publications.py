@@ -1,0 +1,95 @@
+"""What readers get. No type here has a field that leads to an entry, revision or draft."""
+
+from datetime import datetime
+from typing import Any
+
+import strawberry
+from strawberry.scalars import JSON
+
+from domain import publications, terms
+from schema.connections import connection
+from schema.context import Context, Info
+from schema.fields import TEXT_COST, computed, field, relation
+from schema.terms import Term
+from services import reading
+
+
+@strawberry.type(description="A source that a text names.")
+class Citation:
+    id: strawberry.ID = field("Made from its values, so it stays the same across revisions.")
+    url: str | None = field("The source's address.")
+    source_item_id: str | None = field("The source's id in another system.")
+    title: str | None = field("The source's title.")
+    retrieved_at: datetime | None = field("When the source was read.")
+    anchor: str | None = field("The place in the text that it supports.")
+    quote: str | None = field("The words quoted.")
+    quote_start: int | None = field("Where the quote starts in the source.")
+    quote_end: int | None = field("Where the quote ends in the source.")
+    license_note: str | None = field("The terms under which the source may be used.")
+
+
+@strawberry.type(description="What readers are told of a text that people did not write alone.")
+class Disclosure:
+    short: str = field("A label, such as `AI-generated`.")
+    long: str = field("A sentence.")
+
+
+async def load_publications(
+    context: Context, refs: list[publications.PublicationRef], needs: frozenset[str]
+) -> list[publications.Publication | None]:
+    """Resolvers give references. The executor calls this for those that it does not remember."""
+    return await reading.load(context.product, refs, needs)
+
+
+def _url(root: publications.Publication, info: Info) -> str:
+    return info.context.product.config.base_url + root.path
+
+
+def _robots(root: publications.Publication, info: Info) -> str:
+    product = info.context.product
+    return root.decision(product.config, product.now()).robots
+
+
+def _canonical(root: publications.Publication, info: Info) -> str | None:
+    product = info.context.product
+    return root.decision(product.config, product.now()).canonical
+
+
+async def _terms(root: list[publications.Publication], info: Info) -> list[list[terms.Term]]:
+    return await reading.terms_by_id(info.context.product, (each.term_ids for each in root))
+
+
+@strawberry.type(
+    description="The live face of an entry. No path leads from here to anything unpublished."
+)
+class Publication:
+    id: strawberry.ID = field("The entry's id.")
+    type: str = field("The entry's type.")
+    revision: int = field("The number of the live revision.")
+    slug: str = field("The live slug.")
+    path: str = field("Where it is served, percent-encoded.")
+    url: str = computed(_url, "The product's base URL and the path.", stable=True)
+    canonical_url: str | None = computed(
+        _canonical,
+        "The original's URL for a duplicate, else its own.",
+        stable=True,
+        needs=("facts",),
+    )
+    title: str = field("Plain text.")
+    summary: str | None = field("Plain text.")
+    body: str = field("Markdown.", cost=TEXT_COST, needs=("body",))
+    html: str = field("The body as safe HTML.", cost=TEXT_COST, needs=("html",))
+    text: str = field("The body without markup.", cost=TEXT_COST, needs=("text",))
+    fields: JSON = field("The product's own values.", needs=("fields",))
+    published_at: datetime = field("When the entry first went live.")
+    updated_at: datetime = field("When the live revision was written, or else `publishedAt`.")
+    terms: list[Term] = relation(_terms, "In the order given.", stable=True)
+    citations: list[Citation] = field("In the order given.")
+    disclosure: Disclosure | None = field(
+        "Null for text that people wrote alone.", needs=("authorship", "facts")
+    )
+    retraction: str | None = field("The notice, if it is retracted.")
+    robots: str = computed(_robots, "The gate's robots value at this moment.", needs=("facts",))
+
+
+PublicationConnection: Any = connection(Publication, may_vanish=True)

@@ -1,0 +1,72 @@
+"""Real PostgreSQL and Redis for the whole run, and a fresh product on a real port for each test."""
+
+import os
+import secrets
+import tempfile
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from app.logs import configure_logs
+from domain.config import LogConfig
+from stores.cluster import private_cluster
+from tests.support.gateway import start_gateway
+from tests.support.processes import Masthead, RedisServer
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+configure_logs(LogConfig())
+
+
+@pytest.fixture(scope="session")
+def database_url():
+    """TEST_DATABASE_URL runs the suite on a server of your choice."""
+    if url := os.environ.get("TEST_DATABASE_URL"):
+        yield url
+        return
+    with tempfile.TemporaryDirectory() as folder, private_cluster(Path(folder)) as url:
+        yield url
+
+
+@pytest.fixture
+def redis_server():
+    with RedisServer() as server:
+        yield server
+
+
+@pytest.fixture
+def prefix():
+    return f"t{secrets.token_hex(6)}"
+
+
+@pytest.fixture
+async def launch(database_url, prefix):
+    """Start a gateway within this process. Keyword arguments are its settings."""
+    async with AsyncExitStack() as stack:
+
+        async def start(**config):
+            gateway = start_gateway(database_url, **{"prefix": prefix, **config})
+            return await stack.enter_async_context(gateway)
+
+        yield start
+
+
+@pytest.fixture
+async def gateway(launch):
+    return await launch()
+
+
+@pytest.fixture
+def editor(gateway):
+    return gateway.editor
+
+
+@pytest.fixture
+def masthead(database_url, prefix, tmp_path):
+    """The `masthead` command, for this test's product."""
+    with Masthead(tmp_path, DATABASE_URL=database_url, MASTHEAD_PREFIX=prefix) as command:
+        yield command

@@ -1,0 +1,142 @@
+"""Settings, migrations, the command line, the private cluster and the wheel."""
+
+import asyncio
+import os
+import re
+import site
+import subprocess
+import sys
+import venv
+from importlib.resources import files
+
+import asyncpg
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.runtime.migration import MigrationContext
+
+from app.settings import load_config
+from domain.config import Config
+from domain.errors import SetupError
+from stores import Stores, migrations
+from tests.support.cases import ROOT
+from tests.support.client import Client
+from tests.support.gateway import http_client
+from tests.support.processes import Masthead
+
+
+@pytest.fixture
+def settings(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in list(os.environ):
+        if name.startswith(("MASTHEAD_", "DATABASE_URL", "REDIS_URL")):
+            monkeypatch.delenv(name)
+
+    def load(text="", **variables):
+        (tmp_path / "masthead.toml").write_text(text)
+        for name, value in variables.items():
+            monkeypatch.setenv(name, value)
+        return load_config()
+
+    return load
+
+
+def test_the_environment_wins_over_the_file(settings):
+    text = (
+        "\ufeff[gate]\r\nmin_words = 5\r\nmin_sources = 2\r\n[types.note.gate]\r\nmin_sources = 3"
+    )
+    config = settings(text, MASTHEAD_GATE__MIN_WORDS="7", MASTHEAD_SERVICE_HOST="set by others")
+    assert (config.policies["post"].min_words, config.policies["post"].min_sources) == (7, 2)
+    assert (config.policies["note"].min_words, config.policies["note"].min_sources) == (7, 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "variables", "message"),
+    [
+        ("prefx = 'a'", {}, "prefx is not a setting. Did you mean prefix"),
+        ("[types.post.gate]\nmin_word = 1", {}, "Did you mean min_words"),
+        ("", {"MASTHEAD_PREFX": "a"}, "Did you mean MASTHEAD_PREFIX"),
+        ("", {"MASTHEAD_API__MAX_DEEP": "1"}, "Did you mean max_depth"),
+        ("[types.post]\npath = '/graphql/{slug}'", {}, "types.post.path"),
+        ("base_url = 'https://a.example/blog'", {}, "without a path"),
+        ("prefix = ", {}, "Cannot read masthead.toml"),
+    ],
+)
+def test_bad_settings_say_what_to_change(settings, text, variables, message):
+    with pytest.raises(SetupError, match=message):
+        settings(text, **variables)
+
+
+def test_the_commented_settings_show_the_defaults(settings):
+    template = files("app").joinpath("masthead.toml").read_text()
+    assert (
+        settings(re.sub(r"(?m)^# (\w+ = )", r"\1", template)).model_dump() == Config().model_dump()
+    )
+
+
+async def test_migrations_build_what_the_stores_declare(database_url, prefix):
+    await asyncio.gather(*(migrations.upgrade(database_url, prefix) for _ in range(3)))
+    options = {
+        "version_table": migrations.version_table(prefix),
+        "include_name": lambda name, kind, _: kind != "table" or name.startswith(f"{prefix}_"),
+    }
+    metadata = Stores(prefix).tables.metadata
+    async with migrations.engine(database_url).connect() as conn:
+        differences = await conn.run_sync(
+            lambda sync: compare_metadata(MigrationContext.configure(sync, opts=options), metadata)
+        )
+    assert differences == []
+
+
+def test_no_name_is_too_long_or_could_be_another_prefixs():
+    tables = Stores("p").tables.metadata.tables.values()
+    names = [each.name[1:] for table in tables for each in (table, *table.indexes)]
+    assert max(map(len, names)) + 40 <= 63
+    assert [(a, b) for a in names for b in names if a != b and a.endswith(b)] == []
+
+
+async def test_the_printed_sql_makes_a_working_database(masthead, database_url):
+    refusal = masthead.run("work", status=1, MASTHEAD_AUTO_MIGRATE="false")
+    assert "masthead migrate" in refusal.stderr
+    conn = await asyncpg.connect(database_url)
+    await conn.execute(masthead.run("migrate", "--sql").stdout)
+    await conn.close()
+    made = masthead.run("token", "create", "a", "--role", "reader", MASTHEAD_AUTO_MIGRATE="false")
+    assert re.fullmatch(r"mh_\S+\n", made.stdout)
+
+
+async def test_workers_share_a_port_and_stop_cleanly(masthead):
+    server = masthead.serve("--workers", 2)
+    async with http_client(server.url) as http:
+        assert await Client(http).feed() == []
+    server.terminate()
+    assert server.wait(20) == 0
+
+
+async def test_the_wheel_serves_and_publishes_on_a_private_cluster(tmp_path):
+    def run(*command):
+        subprocess.run(command, check=True, capture_output=True, cwd=tmp_path)
+
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT)
+    venv.create(env := tmp_path / "env")
+    install = ["install", "--no-deps", "--no-index", next(tmp_path.glob("*.whl"))]
+    run(sys.executable, "-m", "pip", "--python", env / "bin/python", *install)
+    # The new environment borrows this one's libraries, but not its link to the checkout.
+    (next(env.glob("lib/*/site-packages")) / "libraries.pth").write_text(site.getsitepackages()[0])
+
+    data = tmp_path / "data"
+    variables = {"MASTHEAD_DATA_DIR": str(data), "LC_ALL": "C"}
+    with Masthead(tmp_path, [env / "bin/masthead"], **variables) as masthead:
+        masthead.run("init")
+        server = masthead.serve()
+        async with http_client(server.url) as http:
+            editor = Client(http, masthead.token())
+            entry = await editor.create("潮汐")
+            shown = await Client(http).publication(entry, "url")
+        assert shown == {"url": f"{server.url}/posts/%E6%BD%AE%E6%B1%90"}
+        _, _, _, _, sockets, address, *_ = (
+            (data / "postgres/postmaster.pid").read_text().split("\n")
+        )
+        assert (os.stat(sockets).st_mode & 0o077, address) == (0, "")  # noqa: PTH116
+        assert (data / "postgres").stat().st_uid != 0
+    assert server.returncode == 0
+    assert not (data / "postgres/postmaster.pid").exists()
