@@ -1,0 +1,49 @@
+"""Load the benchmark's entries through Masthead's own services: `load_entries URL N`."""
+
+import asyncio
+import sys
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import islice
+from typing import Any
+
+import uvloop
+
+from app.startup import running_product
+from bench.make_entries import entries
+from domain.actors import OPERATOR
+from domain.config import Config
+from services import rebuilding, router, taxonomy, writing
+from services.product import Product, Unit
+
+
+async def add(unit: Unit, given: dict[str, Any]) -> None:
+    entry = writing.new_entry(unit, "post")
+    entry.published_at = datetime.fromisoformat(given["publishedAt"])
+    changes = {key: given[key] for key in ("slug", "title", "summary", "terms", "citations")}
+    edit = await writing.prepare(unit, entry, None, changes)
+    for number, body in enumerate(given["bodies"], start=1):
+        edit.content = edit.content.model_copy(update={"body": body})
+        entry = await writing.save(unit, entry, None, edit, publish=number == len(given["bodies"]))
+
+
+async def add_all(product: Product, waiting: Iterator[dict[str, Any]]) -> None:
+    while batch := list(islice(waiting, 100)):
+        async with product.transaction(OPERATOR) as unit:
+            await taxonomy.resolve(unit, [term for given in batch for term in given["terms"]])
+        async with product.transaction(OPERATOR) as unit:
+            for given in batch:
+                await add(unit, given)
+
+
+async def main(url: str, count: int) -> None:
+    async with running_product(Config(), url) as product:
+        await rebuilding.rebuild_if_needed(product)
+        waiting = entries(count)
+        await asyncio.gather(*(add_all(product, waiting) for _ in range(4)))
+        while await router.route_batch(product):
+            pass
+
+
+if __name__ == "__main__":
+    uvloop.run(main(sys.argv[1], int(sys.argv[2])))
