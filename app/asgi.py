@@ -27,7 +27,12 @@ def build_application(product: Product) -> ASGIApp:
         is_graphql = scope["type"] == "http" and scope["path"] == "/graphql"
         await (graphql if is_graphql else others)(scope, receive, send)
 
-    compressed = GZipMiddleware(dispatch, minimum_size=1000, compresslevel=4)
+    gzip = GZipMiddleware(dispatch, minimum_size=1000, compresslevel=4)
+
+    async def compressed(scope: Scope, receive: Receive, send: Send) -> None:
+        asked = b"accept-encoding" in dict(scope["headers"])
+        await (gzip if asked else dispatch)(scope, receive, send)
+
     if origins := product.config.api.cors_origins:
         return CORSMiddleware(
             compressed,

@@ -16,6 +16,7 @@ import uvloop
 from app import loops, tasks
 from app.asgi import build_application
 from app.logs import configure_logs
+from app.protocol import HttpProtocol
 from app.startup import running_product
 from domain.config import Config
 from domain.errors import SetupError
@@ -48,6 +49,7 @@ async def serving(product: Product, listener: socket.socket, *, work: bool) -> A
     server = _Server(
         uvicorn.Config(
             build_application(product),
+            http=HttpProtocol,
             lifespan="off",
             log_config=None,
             access_log=product.config.log.requests,

@@ -22,6 +22,6 @@ def server_loops(product: Product) -> Iterator[Loop]:
 
 def worker_loops(product: Product) -> Iterator[Loop]:
     """Any number of processes may share these."""
-    yield Loop("router", partial(router.route_batch, product), router.INBOX, rest=0.02)
+    yield Loop("router", partial(router.route_batch, product), router.INBOX, rest=0.025)
     if redis := product.redis:
         yield Loop("redis feed", partial(redis_feed.feed_batch, product, redis), router.LOG)

@@ -1,6 +1,6 @@
 """Entries and their history."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 
@@ -53,6 +53,8 @@ class Entry:
     """The first publication; later ones leave it alone."""
     origin: str | None = None
     """What an importer made it from, so that a second run adds nothing."""
+    loaded: dict[int, Revision] = field(default_factory=dict, init=False, compare=False)
+    """The revisions that were read for this snapshot of the entry, by number."""
 
     @property
     def slug(self) -> str:

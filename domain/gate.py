@@ -91,21 +91,21 @@ class Price(GateModel):
 
 
 class Origin(GateModel):
-    mode: Annotated[Mode, BeforeValidator(Mode)]
+    mode: Mode
     reviewed: bool | None = False
 
 
 class Facts(GateModel):
-    state: Annotated[State, BeforeValidator(State)]
-    visibility: Annotated[Visibility, BeforeValidator(Visibility)]
+    state: State
+    visibility: Visibility
     takedown: bool | None = None
     stub_provider: bool | None = None
     sensitive: bool | None = None
     sensitive_reviewed: bool | None = None
     retracted: bool | None = None
     noindex: bool | None = None
-    canonical_url: Url | None = None
-    duplicate_of: Url | None = None
+    canonical_url: str | None = None
+    duplicate_of: str | None = None
     text: str | None = None
     word_count: NonNegativeInt | None = None
     citation_count: NonNegativeInt | None = None
@@ -114,6 +114,20 @@ class Facts(GateModel):
     category: str | None = None
     expires_at: Instant | None = None
     price: Price | None = None
+
+
+class _GivenOrigin(Origin):
+    mode: Annotated[Mode, BeforeValidator(Mode)]
+
+
+class _GivenFacts(Facts):
+    """Facts from outside, which need checks that an entry's own do not."""
+
+    state: Annotated[State, BeforeValidator(State)]
+    visibility: Annotated[Visibility, BeforeValidator(Visibility)]
+    authorship: _GivenOrigin | None = None
+    canonical_url: Url | None = None
+    duplicate_of: Url | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,7 +178,7 @@ def decide(facts: Facts, policy: Policy, now: datetime | None) -> Decision:
 def evaluate(facts: Any, policy: Any, now: datetime | None) -> Decision:
     """Decide on facts and a policy given as JSON, where no type is coerced."""
     return decide(
-        parse(Facts, facts, "facts", strict=True, by_name=False),
+        parse(_GivenFacts, facts, "facts", strict=True, by_name=False),
         parse(Policy, policy, "policy", strict=True, by_name=False),
         now,
     )

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from domain.authorship import Authorship, Disclosure, disclose
 from domain.citations import Citation
@@ -12,7 +12,8 @@ from domain.gate import Decision, Facts, Origin, Secrecy, decide
 from domain.markdown import Rendered
 
 
-class PublicationRef(NamedTuple):
+@dataclass(slots=True)
+class PublicationRef:
     """Proof from the database that a publication is current at this version."""
 
     id: str

@@ -22,18 +22,17 @@ Revisions = list[entries.Revision | None]
 
 
 async def _heads(root: Entries, info: Info) -> Revisions:
-    return await desk.revisions(info.context.product, [(entry.id, entry.head) for entry in root])
+    return await desk.revisions(info.context.product, root, lambda entry: entry.head)
 
 
 async def _lives(root: Entries, info: Info) -> Revisions:
-    keys = [(entry.id, entry.live) if entry.live else None for entry in root]
-    return await desk.revisions(info.context.product, keys)
+    return await desk.revisions(info.context.product, root, lambda entry: entry.live)
 
 
 async def _numbered(
     root: Entries, info: Info, number: Annotated[int, about("The revision's number.")]
 ) -> Revisions:
-    return await desk.revisions(info.context.product, [(entry.id, number) for entry in root])
+    return await desk.revisions(info.context.product, root, lambda _: number)
 
 
 async def _histories(

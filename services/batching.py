@@ -1,4 +1,4 @@
-"""One query for the look-ups that concurrent requests make at the same moment."""
+"""One query for the look-ups that concurrent requests make at about the same moment."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable, Iterable, Mapping
@@ -11,7 +11,10 @@ V = TypeVar("V")
 
 
 class Batcher(Generic[K, V]):
-    """Nothing is cached. The query starts after each caller asked, so no answer is stale."""
+    """Up to two queries run at a time, and those who ask meanwhile share the next.
+
+    Nothing is cached. Each query starts after its callers asked, so no answer is stale.
+    """
 
     def __init__(
         self, db: Database, fetch: Callable[[Connection, list[K]], Awaitable[Mapping[K, V]]]
@@ -20,35 +23,37 @@ class Batcher(Generic[K, V]):
         self._fetch = fetch
         self._keys: set[K] = set()
         self._waiters: list[asyncio.Future[Mapping[K, V]]] = []
-        self._running: set[asyncio.Task[None]] = set()
+        self._runners: list[asyncio.Task[None]] = []
 
     async def get(self, key: K) -> V | None:
         return (await self.load([key])).get(key)
 
-    def load(self, keys: Iterable[K]) -> Awaitable[Mapping[K, V]]:
+    async def load(self, keys: Iterable[K]) -> Mapping[K, V]:
         """Find these keys. The answer may hold other callers' keys too."""
+        if not (wanted := set(keys)):
+            return {}
         loop = asyncio.get_running_loop()
-        if not self._waiters:
-            task = loop.create_task(self._run())
-            self._running.add(task)
-            task.add_done_callback(self._running.discard)
-        self._keys.update(keys)
-        self._waiters.append(waiter := loop.create_future())
-        return waiter
+        self._keys |= wanted
+        waiter: asyncio.Future[Mapping[K, V]] = loop.create_future()
+        self._waiters.append(waiter)
+        if len(self._waiters) == 1:
+            self._runners = [runner for runner in self._runners if not runner.done()]
+            if len(self._runners) < 2:
+                self._runners.append(loop.create_task(self._run()))
+        return await waiter
 
     async def _run(self) -> None:
-        keys, waiters = list(self._keys), self._waiters
-        self._keys, self._waiters = set(), []
-        try:
-            found: Mapping[K, V] = {}
-            if keys:
+        while self._waiters:
+            keys, waiters = list(self._keys), self._waiters
+            self._keys, self._waiters = set(), []
+            try:
                 async with self._db.connection() as conn:
                     found = await self._fetch(conn, keys)
-        except Exception as error:
-            for waiter in waiters:
-                if not waiter.cancelled():
-                    waiter.set_exception(error)
-        else:
-            for waiter in waiters:
-                if not waiter.cancelled():
-                    waiter.set_result(found)
+            except Exception as error:
+                for waiter in waiters:
+                    if not waiter.cancelled():
+                        waiter.set_exception(error)
+            else:
+                for waiter in waiters:
+                    if not waiter.cancelled():
+                        waiter.set_result(found)

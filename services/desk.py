@@ -1,7 +1,7 @@
 """What editors ask for: entries, their history, and what would come of publishing."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -13,6 +13,7 @@ from pydantic import AwareDatetime, Field
 from domain import gate
 from domain.actors import Actor, Role
 from domain.audit import AuditRecord
+from domain.content import Content
 from domain.diff import Diff, DiffMode, diff
 from domain.entries import Entry, Revision, no_such_revision
 from domain.errors import Invalid
@@ -21,7 +22,6 @@ from domain.paging import Order, Page, Window
 from domain.publications import judge
 from services.product import Product
 from stores.entries import EntryFilter
-from stores.revisions import RevisionKey
 
 _Number = Annotated[int, Field(ge=0, lt=2**31)]
 _LAST_CHANGED = Order[Entry]("entries", updated_at=AwareDatetime, id=str)
@@ -61,9 +61,17 @@ async def list_entries(
     return _LAST_CHANGED.page(window, rows, partial(product.read, product.entries.count, where))
 
 
-async def revisions(product: Product, keys: Sequence[RevisionKey | None]) -> list[Revision | None]:
-    found = await product.batched(product.revisions.get_many).load(filter(None, keys))
-    return [found.get(key) if key else None for key in keys]
+async def revisions(
+    product: Product, entries: list[Entry], number: Callable[[Entry], int | None]
+) -> list[Revision | None]:
+    """Give one revision of each entry, reading none twice."""
+    wanted = [(entry, number(entry) or 0) for entry in entries]
+    missing = [(entry, n) for entry, n in wanted if n and n not in entry.loaded]
+    found = await product.batched(product.revisions.get_many).load((e.id, n) for e, n in missing)
+    for entry, n in missing:
+        if revision := found.get((entry.id, n)):
+            entry.loaded[n] = revision
+    return [entry.loaded.get(n) for entry, n in wanted]
 
 
 async def histories(product: Product, entries: list[Entry], window: Window) -> list[Page[Revision]]:
@@ -92,19 +100,20 @@ async def citing(product: Product, actor: Actor, item_id: str, window: Window) -
 async def compare(
     product: Product, entries: list[Entry], old: int, new: int, mode: DiffMode
 ) -> list[Diff]:
-    keys = [(entry.id, number) for entry in entries for number in (old, new)]
-    contents = []
-    for key, revision in zip(keys, await revisions(product, keys), strict=True):
-        if revision is None:
-            raise no_such_revision(*key)
-        contents.append(revision.content)
-    pairs = zip(contents[::2], contents[1::2], strict=True)
+    async def contents(number: int) -> list[Content]:
+        await revisions(product, entries, lambda _: number)
+        for entry in entries:
+            if number not in entry.loaded:
+                raise no_such_revision(entry.id, number)
+        return [entry.loaded[number].content for entry in entries]
+
+    pairs = zip(await contents(old), await contents(new), strict=True)
     return [await asyncio.to_thread(diff, before, after, mode) for before, after in pairs]
 
 
 async def current_decisions(product: Product, entries: list[Entry]) -> list[Decision | None]:
     """Judge each entry as it stands: by its live revision, or else its head."""
-    shown = await revisions(product, [(entry.id, entry.live or entry.head) for entry in entries])
+    shown = await revisions(product, entries, lambda entry: entry.live or entry.head)
     now = product.now()
     return [
         judge(product.config, entry, revision, now) if revision else None

@@ -17,6 +17,7 @@ from services.signals import Signals
 from services.tail import Tail
 from stores import Stores
 from stores.database import Connection, Database, connect
+from stores.sql import Appends
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -58,8 +59,7 @@ class Product(Stores):
         async with self.db.connection() as conn, conn.transaction():
             unit = Unit(self, conn, actor, self.now())
             yield unit
-            if unit.records:
-                await self.audit.add(conn, unit.records)
+            await unit.appends.flush(conn)
         for topic in unit.wakes:
             self.signals.wake(topic)
 
@@ -74,7 +74,7 @@ class Unit:
     now: datetime
     quiet: bool = False
     """Whether new publications go unannounced, as in an import."""
-    records: list[AuditRecord] = field(default_factory=list)
+    appends: Appends = field(default_factory=Appends)
     wakes: set[str] = field(default_factory=set)
     """The loops to wake once it has committed."""
 
@@ -83,7 +83,7 @@ class Unit:
     ) -> None:
         actor = self.actor
         record = AuditRecord(self.now, actor.id, actor.name, action, entry_id, revision, data)
-        self.records.append(record)
+        self.product.audit.add(self.appends, record)
 
 
 @asynccontextmanager

@@ -70,7 +70,10 @@ class Change:
 async def announce(unit: Unit, change: Change) -> None:
     """Queue what must be sent. It commits with the change, so neither can happen alone."""
     if any(each and each.listable for each in (change.old, change.new)):
-        await (router.reroute if unit.quiet else router.enqueue)(unit, [change.after.id])
+        if unit.quiet:
+            await router.reroute(unit, [change.after.id])
+        else:
+            router.enqueue(unit, [change.after.id])
 
 
 async def reserve_paths(unit: Unit, entry: Entry) -> None:

@@ -13,7 +13,7 @@ from domain.paging import Order, Page, Window
 from domain.publications import Publication, PublicationRef
 from domain.terms import Term
 from services.product import Product
-from stores.listings import FeedFilter
+from stores.listings import FeedFilter, FeedPage
 from stores.publications import Placement
 
 _NEWEST_FIRST = Order[PublicationRef]("feed", published_at=AwareDatetime, id=str)
@@ -50,7 +50,8 @@ async def feed(product: Product, where: FeedFilter, window: Window) -> Page[Publ
     product.config.known_type(where.type)
     product.config.require_vocabulary(where.vocabulary)
     start = _NEWEST_FIRST.start(window)
-    refs = await product.read(product.listings.page, where, start, window.first + 1)
+    page = FeedPage(where, window.first + 1, *start or ())
+    refs = await product.batched(product.listings.pages).get(page) or []
     return _NEWEST_FIRST.page(window, refs, partial(product.read, product.listings.count, where))
 
 

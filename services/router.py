@@ -18,15 +18,15 @@ BATCH = 200
 _ITEM_COLUMNS = frozenset({"html", "text", "classification", "facts"})
 
 
-async def enqueue(unit: Unit, item_ids: list[str]) -> None:
-    await unit.product.channel_log.enqueue(unit.conn, item_ids)
+def enqueue(unit: Unit, item_ids: list[str]) -> None:
+    unit.product.channel_log.enqueue(unit.appends, item_ids)
     unit.wakes.add(INBOX)
 
 
 async def reroute(unit: Unit, item_ids: list[str]) -> None:
     """Look again at those of the items that have been routed."""
     routed = await unit.product.channel_log.routed(unit.conn, item_ids)
-    await enqueue(unit, list({row.item_id for row in routed}))
+    enqueue(unit, list({row.item_id for row in routed}))
 
 
 async def route_batch(product: Product) -> bool:

@@ -4,7 +4,7 @@ from sqlalchemy import JSON, Integer, Text, bindparam, insert, select
 
 from domain.audit import AuditRecord
 from stores.database import Connection
-from stores.sql import Statement, count, equals, param, transpose, unnest
+from stores.sql import Appends, Statement, count, equals, param, transpose, unnest
 from stores.tables import Key, Tables, Time, optional, required, serial
 
 
@@ -37,8 +37,8 @@ class AuditStore:
             for of_entry, query in lists.items()
         }
 
-    async def add(self, conn: Connection, records: list[AuditRecord]) -> None:
-        await self._add.all(conn, **transpose(records, *self._names))
+    def add(self, appends: Appends, record: AuditRecord) -> None:
+        appends.add(self._add, **transpose([record], *self._names))
 
     async def page(
         self, conn: Connection, entry_id: str | None, before: int, limit: int

@@ -8,7 +8,7 @@ from sqlalchemy.dialects.postgresql import insert as upsert
 
 from domain.routing.channels import Message, MessageKind
 from stores.database import Connection
-from stores.sql import Statement, among, count, equals, param, transpose, unnest
+from stores.sql import Appends, Statement, among, count, equals, param, transpose, unnest
 from stores.tables import Key, Tables, Time, optional, primary, required, serial
 
 
@@ -77,8 +77,8 @@ class ChannelLogStore:
         self._count = count(select(log).where(equals(log.c.channel)))
         self._end = Statement(select(func.coalesce(func.max(log.c.position), 0)))
 
-    async def enqueue(self, conn: Connection, item_ids: list[str]) -> None:
-        await self._enqueue.all(conn, item_id=item_ids)
+    def enqueue(self, appends: Appends, item_ids: list[str]) -> None:
+        appends.add(self._enqueue, item_id=item_ids)
 
     async def take(self, conn: Connection, limit: int) -> list[str]:
         """Remove the oldest waiting items, and return their ids in order."""

@@ -1,32 +1,39 @@
 """Feeds: the listable publications, in all or under a term."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from datetime import datetime
 from functools import cache, lru_cache
-from typing import Any
+from itertools import repeat
+from typing import Any, NamedTuple
 
-from sqlalchemy import Select, any_, delete, exists, func, insert, select, true
+from sqlalchemy import Select, any_, delete, exists, func, insert, select, true, tuple_
+from sqlalchemy.dialects.postgresql import aggregate_order_by
 
 from domain.gate import Secrecy
 from domain.publications import PublicationRef
 from stores.database import Connection
-from stores.sql import Statement, after, among, count, equals, equals_if_given, keyset
+from stores.sql import Statement, among, array_param, count, equals, param
 from stores.state import current_epoch
 from stores.tables import END_OF_TIME, Key, Tables, Time, primary, required
 
 
-@dataclass(slots=True)
-class FeedFilter:
+class FeedFilter(NamedTuple):
     term: str | None = None
     vocabulary: str | None = None
     type: str | None = None
 
     @property
-    def shape(self) -> tuple[bool, bool, bool]:
-        return self.term is not None, self.vocabulary is not None, self.type is not None
+    def given(self) -> tuple[str, ...]:
+        return tuple(
+            name for name, value in zip(self._fields, self, strict=True) if value is not None
+        )
 
-    @property
-    def params(self) -> dict[str, Any]:
-        return {"slug": self.term, "vocabulary": self.vocabulary, "type": self.type}
+
+class FeedPage(NamedTuple):
+    where: FeedFilter
+    limit: int
+    before_time: datetime = END_OF_TIME
+    before_id: str = ""
 
 
 class ListingStore:
@@ -54,28 +61,30 @@ class ListingStore:
         self._clear = Statement(delete(listings).where(among(listings.c.entry_id, "ids")))
         self._fill = Statement(insert(listings).from_select(list(listings.c), rows))
         self._entries = Statement(select(listings.c.entry_id).where(equals(listings.c.term_id)))
-        self._page = lru_cache(200)(self._page_statement)
-        self._count = cache(lambda shape: count(self._listed(shape, limit=None)))
+        self._pages = lru_cache(200)(self._pages_statement)
+        self._count = cache(
+            lambda given: count(self._listed({name: param(live.c.slug, name) for name in given}))
+        )
 
-    def _listed(self, shape: tuple[bool, ...], limit: int | None) -> Select[*tuple[Any, ...]]:
+    def _listed(self, asked: dict[str, Any], limit: int | None = None) -> Select[*tuple[Any, ...]]:
         """Select (id, published_at), newest first: one page, or all without a limit."""
-        by_term, by_vocabulary, by_type = shape
         terms, listings, live = (self._tables[n] for n in ("terms", "listings", "publications"))
-        source = listings if by_term else live
-        id = listings.c.entry_id if by_term else live.c.id
+        source, id = (listings, listings.c.entry_id) if "term" in asked else (live, live.c.id)
+        in_vocabulary = (
+            terms.c.vocabulary == asked["vocabulary"] if "vocabulary" in asked else true()
+        )
 
-        query = select(id.label("id"), source.c.published_at)
-        if by_type:
-            query = query.where(equals(source.c.type))
+        query = select(id.label("id"), source.c.published_at).correlate_except(source)
+        if "type" in asked:
+            query = query.where(source.c.type == asked["type"])
         if limit is not None:
-            key, start = keyset(source.c.published_at, id)
-            query = query.where(key < start).order_by(source.c.published_at.desc(), id.desc())
-        query = query.limit(limit)
-        if not by_term:
-            if by_vocabulary:
-                query = query.where(
-                    exists().where(terms.c.id == any_(live.c.term_ids), equals(terms.c.vocabulary))
-                )
+            start = tuple_(asked["before_time"], asked["before_id"])
+            query = query.where(tuple_(source.c.published_at, id) < start)
+            query = query.order_by(source.c.published_at.desc(), id.desc()).limit(limit)
+        if "term" not in asked:
+            if "vocabulary" in asked:
+                its_terms = exists().where(terms.c.id == any_(live.c.term_ids), in_vocabulary)
+                query = query.where(its_terms.correlate_except(terms))
             return query.where(live.c.secrecy == Secrecy.LISTED.value)
 
         # Several vocabularies may have a term of this slug: merge the newest of each.
@@ -83,22 +92,34 @@ class ListingStore:
         return (
             select(newest)
             .select_from(terms.join(newest, true()))
-            .where(equals(terms.c.slug), equals_if_given(terms.c.vocabulary))
+            .correlate_except(terms, newest)
+            .where(terms.c.slug == asked["term"], in_vocabulary)
             .distinct()
             .order_by(newest.c.published_at.desc(), newest.c.id.desc())
             .limit(limit)
         )
 
-    def _page_statement(self, shape: tuple[bool, ...], limit: int) -> Statement:
-        # The limit is part of the SQL, so that PostgreSQL plans it once and not on each call.
-        page = self._listed(shape, limit).subquery()
+    def _pages_statement(self, given: tuple[str, ...], limit: int) -> Statement:
+        """Select a row for each page asked for, with its ids, versions and times as arrays."""
         live = self._tables["publications"].alias()
+        types = dict.fromkeys((*given, "before_id"), live.c.id) | {
+            "before_time": live.c.published_at
+        }
+        # Hidden in a subquery, the arrays' lengths cannot tempt PostgreSQL to plan each call anew.
+        arrays = (select(array_param(like, name)).scalar_subquery() for name, like in types.items())
+        asked = func.unnest(*arrays).table_valued(*types, with_ordinality="n").render_derived()
+        page = self._listed(dict(asked.c.items()), limit).lateral()
         version = select(live.c.version).where(live.c.id == page.c.id).scalar_subquery()
-        return Statement(
-            select(page.c.id, version, current_epoch(self._tables), page.c.published_at).order_by(
-                page.c.published_at.desc(), page.c.id.desc()
-            )
+        order = page.c.published_at.desc(), page.c.id.desc()
+        columns = (
+            func.array_agg(aggregate_order_by(column, *order)).label(f"column_{n}")
+            for n, column in enumerate((page.c.id, version, page.c.published_at))
         )
+        gathered = select(*columns).select_from(page).lateral()
+        rows = select(gathered, current_epoch(self._tables)).select_from(
+            asked.join(gathered, true())
+        )
+        return Statement(rows.order_by(asked.c.n))
 
     async def rebuild(self, conn: Connection, entry_ids: list[str]) -> None:
         """List these entries as their publications and the term tree now stand."""
@@ -108,13 +129,28 @@ class ListingStore:
     async def entries_under(self, conn: Connection, term_id: str) -> list[str]:
         return await self._entries.column(conn, term_id=term_id)
 
-    async def page(
-        self, conn: Connection, where: FeedFilter, start: tuple[Any, ...] | None, limit: int
-    ) -> list[PublicationRef]:
-        statement = self._page(where.shape, limit)
-        rows = await statement.all(conn, **where.params, **after(start or (END_OF_TIME, "")))
-        listed = Secrecy.LISTED
-        return [PublicationRef(*row, listed) for row in rows]  # type: ignore[call-arg]
+    async def pages(
+        self, conn: Connection, wanted: list[FeedPage]
+    ) -> dict[FeedPage, list[PublicationRef]]:
+        """Find many pages, with one query for all that have the same filters and length."""
+        alike: defaultdict[tuple[Any, ...], list[FeedPage]] = defaultdict(list)
+        for page in wanted:
+            alike[page.where.given, page.limit].append(page)
+        found = {}
+        for shape, pages in alike.items():
+            values = zip(*((*page.where, *page[2:]) for page in pages), strict=True)
+            params = dict(zip((*FeedFilter._fields, *FeedPage._fields[2:]), values, strict=True))
+            rows = await self._pages(*shape).all(conn, **params)
+            for page, (ids, versions, times, epoch) in zip(pages, rows, strict=True):
+                columns = (
+                    ids or (),
+                    versions or (),
+                    repeat(epoch),
+                    times or (),
+                    repeat(Secrecy.LISTED),
+                )
+                found[page] = list(map(PublicationRef, *columns))
+        return found
 
     async def count(self, conn: Connection, where: FeedFilter) -> int:
-        return int(await self._count(where.shape).value(conn, **where.params))
+        return int(await self._count(where.given).value(conn, **where._asdict()))

@@ -4,7 +4,6 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
-from typing import Any
 
 from pydantic import TypeAdapter
 from sqlalchemy import (
@@ -16,6 +15,7 @@ from sqlalchemy import (
     SmallInteger,
     Text,
     delete,
+    null,
     select,
 )
 from sqlalchemy.dialects.postgresql import JSONB
@@ -99,13 +99,16 @@ class PublicationStore:
 
     def _loader(self, bulky: frozenset[str]) -> Loader:
         """Return the method that loads publications by id, with these of the bulky columns."""
-        columns = [c for c in self._table.c if c.name in bulky or c.name not in BULKY]
-        statement = Statement(select(*columns, self._epoch).where(among(self._table.c.id, "ids")))
+        table, unwanted = self._table, BULKY - bulky
+        columns = {"epoch": self._epoch, **dict(table.c.items()), **dict.fromkeys(unwanted, null())}
+        in_order = (columns[name].label(name) for name in Publication.__dataclass_fields__)
+        statement = Statement(select(*in_order).where(among(table.c.id, "ids")))
 
         async def load(conn: Connection, ids: list[str]) -> dict[str, Publication]:
-            return {
-                row["id"]: _publication(dict(row)) for row in await statement.all(conn, ids=ids)
-            }
+            found = {row[0]: Publication(*row) for row in await statement.all(conn, ids=ids)}
+            for publication in found.values():
+                publication.citations = _CITATIONS.validate_python(publication.citations)
+            return found
 
         return load
 
@@ -126,8 +129,3 @@ class PublicationStore:
         for row in await self._by_slug.all(conn, keys=slugs):
             found.setdefault(row["slug"], []).append(Placement(*row))
         return found
-
-
-def _publication(values: dict[str, Any]) -> Publication:
-    values["citations"] = _CITATIONS.validate_python(values["citations"])
-    return Publication(**values)

@@ -1,7 +1,8 @@
 """Statements: written in SQLAlchemy Core, compiled once, run on asyncpg."""
 
+import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from asyncpg import Record
@@ -44,12 +45,12 @@ class Statement:
         self._clause = clause
 
     @cached_property
-    def _compiled(self) -> tuple[str, list[str]]:
+    def compiled(self) -> tuple[str, list[str]]:
         compiled = _Compiler(_DIALECT, self._clause)
         return compiled.string, list(compiled.positiontup or ())
 
     async def all(self, conn: Connection, /, **params: object) -> list[Record]:
-        sql, names = self._compiled
+        sql, names = self.compiled
         return await conn.fetch(sql, *[params[name] for name in names])
 
     async def first(self, conn: Connection, /, **params: object) -> Record | None:
@@ -62,6 +63,38 @@ class Statement:
 
     async def column(self, conn: Connection, /, **params: object) -> list[Any]:
         return [row[0] for row in await self.all(conn, **params)]
+
+
+class Appends:
+    """Rows that nothing in a transaction reads again, such as audit records and queued work.
+
+    They are gathered, and inserted together in one round trip just before it commits.
+    """
+
+    def __init__(self) -> None:
+        self._columns: dict[Statement, dict[str, list[Any]]] = {}
+
+    def add(self, statement: Statement, /, **columns: list[Any]) -> None:
+        """The statement is an insert from `unnest`: it takes one array for each column."""
+        gathered = self._columns.setdefault(statement, {})
+        for name, values in columns.items():
+            gathered.setdefault(name, []).extend(values)
+
+    async def flush(self, conn: Connection) -> None:
+        gathered, self._columns = self._columns, {}
+        if gathered:
+            arrays = [gathered[each][name] for each in gathered for name in each.compiled[1]]
+            await conn.fetch(_together(*gathered), *arrays)
+
+
+@lru_cache(200)
+def _together(*statements: Statement) -> str:
+    parts, offset = [], 0
+    for n, (sql, names) in enumerate(statement.compiled for statement in statements):
+        renumbered = re.sub(r"(?<=\$)\d+", lambda number: str(int(number[0]) + offset), sql)  # noqa: B023
+        parts.append(f"part_{n} AS ({renumbered})")
+        offset += len(names)
+    return f"WITH {', '.join(parts)} SELECT"
 
 
 def param(column: ColumnElement[Any], name: str | None = None) -> BindParameter[Any]:

@@ -6,6 +6,7 @@ import json
 from redis.asyncio import Redis
 
 from services import redis_feed, router, tail
+from stores.sql import Appends
 from tests.support.client import eventually
 
 SEA = [{"name": "Sea"}]
@@ -92,16 +93,17 @@ async def test_admin_channels_and_previews(gateway, editor):
 
 
 async def test_a_slow_commit_is_not_skipped(gateway, editor, monkeypatch):
-    enqueue, stalled, release = router.enqueue, asyncio.Event(), asyncio.Event()
+    flush, stalled, release = Appends.flush, asyncio.Event(), asyncio.Event()
     await editor.mutate("createTerm", "id", name="Sea")
 
-    async def stall_once(unit, ids):
-        await enqueue(unit, ids)
-        if not stalled.is_set():
+    async def stall_once(appends, conn):
+        has_rows = bool(appends._columns)
+        await flush(appends, conn)
+        if has_rows and not stalled.is_set():
             stalled.set()
             await release.wait()
 
-    monkeypatch.setattr(router, "enqueue", stall_once)
+    monkeypatch.setattr(Appends, "flush", stall_once)
     slow = asyncio.create_task(editor.create("Slow", terms=SEA))
     await stalled.wait()
     await editor.create("Quick", terms=SEA)

@@ -1,4 +1,4 @@
-"""The triggers that make history immutable."""
+"""What migrations need beyond Alembic's operations: guard triggers and compression."""
 
 from alembic import op
 
@@ -23,3 +23,14 @@ def guard(prefix: str, table: str, *, purgeable: bool = False) -> None:
     mode = "'purgeable'" if purgeable else ""
     op.execute(f"CREATE TRIGGER guard BEFORE UPDATE OR DELETE {on} FOR EACH ROW {run}({mode})")
     op.execute(f"CREATE TRIGGER guard_truncate BEFORE TRUNCATE {on} {run}()")
+
+
+def compress_quickly(table: str, *columns: str) -> None:
+    """Use LZ4 where PostgreSQL was built with it: its default compression is far slower."""
+    changes = ", ".join(f"ALTER {column} SET COMPRESSION lz4" for column in columns)
+    op.execute(f"""
+        DO $$ BEGIN
+            ALTER TABLE {table} {changes};
+        EXCEPTION WHEN feature_not_supported THEN NULL;
+        END $$
+    """)

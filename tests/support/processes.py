@@ -62,7 +62,7 @@ class Masthead:
 
     def __init__(self, folder, program=None, **variables):
         self.folder = folder
-        self._program = program or [sys.executable, "-m", "app"]
+        self.program = program or [sys.executable, "-m", "app"]
         ours = ("MASTHEAD_", "DATABASE_URL", "REDIS_URL", "PYTHONPATH")
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(ours)}
         self.env = inherited | ({} if program else {"PYTHONPATH": str(ROOT)}) | variables
@@ -79,7 +79,7 @@ class Masthead:
 
     def run(self, *arguments, status=0, **variables):
         result = subprocess.run(
-            [*self._program, *map(str, arguments)],
+            [*self.program, *map(str, arguments)],
             cwd=self.folder,
             env=self.env | variables,
             capture_output=True,
@@ -92,7 +92,7 @@ class Masthead:
         return self.run("token", "create", name, "--role", role).stdout.strip()
 
     def start(self, *arguments, **variables):
-        command = [*self._program, *map(str, arguments)]
+        command = [*self.program, *map(str, arguments)]
         process = subprocess.Popen(command, cwd=self.folder, env=self.env | variables)
         self._started.append(process)
         return process

@@ -19,7 +19,9 @@ class Loaders:
 
     def __init__(self, context):
         self._loaders = {}
-        self._publications = DataLoader(lambda refs: reading.load(context.product, refs, BULKY))
+        self._publications = DataLoader(
+            lambda refs: reading.load(context.product, refs, BULKY), cache=False
+        )
 
     def resolve(self, next_, source, info, **arguments):
         if isinstance(source, PublicationRef):
@@ -51,7 +53,7 @@ class Loaders:
 
 
 async def execute_stock(schema, document, context, variables=None):
-    for each in schema.get_possible_types(schema.get_type("Content")):
+    for each in schema.type_map.values():
         each.is_type_of = None  # Strawberry would want instances of its own classes
     result = execute(
         schema,

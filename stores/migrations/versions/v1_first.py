@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 from sqlalchemy.dialects import postgresql
 
-from stores.migrations.guards import create_guard_function, guard
+from stores.migrations.ddl import compress_quickly, create_guard_function, guard
 
 revision = "v1"
 down_revision = None
@@ -277,3 +277,5 @@ def upgrade(p: str) -> None:
     guard(p, "reviews", purgeable=True)
     guard(p, "purges")
     guard(p, "audit")
+    compress_quickly(f"{p}_revisions", "content")
+    compress_quickly(f"{p}_publications", "citations", "body", "html", "text")
