@@ -14,6 +14,7 @@ from pydantic import (
     model_validator,
 )
 
+from domain.blocks.settings import RenderingConfig
 from domain.errors import Invalid
 from domain.gate import Policy
 from domain.urls import canonical_url, encode_segment, site_path
@@ -22,6 +23,7 @@ from domain.validation import Model, Name
 BUILT_IN_ROUTES = frozenset(
     {"graphql", "healthz", "readyz", "metrics", "console"}
     | {"feed.xml", "atom.xml", "feed.json", "sitemap.xml", "robots.txt"}
+    | {"browse", "_theme"}
 )
 """No entry's path starts with one of these segments."""
 
@@ -83,6 +85,7 @@ class Config(Model):
     types: dict[Name, TypeConfig] = Field(default_factory=dict, validate_default=True)
     vocabularies: list[Name] = Field(default_factory=lambda: ["tag", "category"])
     gate: Policy = Policy()
+    rendering: RenderingConfig = RenderingConfig()
     api: ApiConfig = ApiConfig()
     log: LogConfig = LogConfig()
 

@@ -88,3 +88,7 @@ def _number_headings(html: str) -> str:
 
 def _plain(html: str) -> str:
     return collapse(unescape(_NOT_TEXT.sub("", html)))
+
+
+def is_safe_url(url: str) -> bool:
+    return bool(_SAFE_URL.match(url))

@@ -28,8 +28,8 @@ async def _terms(root: Revisions, info: Info) -> list[list[terms.Term]]:
     return await reading.terms_by_id(info.context.product, ids)
 
 
-async def _html(root: entries.Revision) -> str:
-    return (await render(root.content.body)).html
+async def _html(root: entries.Revision, info: Info) -> str:
+    return (await render(info.context.product.config, root.content)).html
 
 
 @strawberry.interface(description="Everything that an editor can change.")

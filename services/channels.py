@@ -53,7 +53,7 @@ async def future_routes(product: Product, revisions: list[Revision]) -> list[lis
     config, now = product.config, product.now()
     channels = await product.read(product.channels.all)
     publications = [
-        project(config, entry, revision, await render(revision.content.body), now)
+        project(config, entry, revision, await render(config, revision.content), now)
         for entry, revision in zip(await desk.if_live(product, revisions), revisions, strict=True)
     ]
     terms = await reading.terms_by_id(product, (each.term_ids for each in publications))

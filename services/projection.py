@@ -48,7 +48,7 @@ async def refresh(unit: Unit, before: Entry, after: Entry, live: Live | None = N
     else:
         if live is None:
             revision = await product.revisions.get(conn, after.id, after.live)
-            live = Live(revision, await render(revision.content.body))
+            live = Live(revision, await render(product.config, revision.content))
         new = project(product.config, after, live.revision, live.rendered, unit.now)
         old = await product.publications.put(conn, new)
 

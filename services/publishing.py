@@ -27,7 +27,9 @@ async def go_live(unit: Unit, before: Entry, after: Entry, live: Live) -> Entry:
 
 async def publish_revision(unit: Unit, entry: Entry, number: int) -> Entry:
     revision = await unit.product.revisions.get(unit.conn, entry.id, number)
-    return await go_live(unit, entry, entry, Live(revision, await render(revision.content.body)))
+    return await go_live(
+        unit, entry, entry, Live(revision, await render(unit.product.config, revision.content))
+    )
 
 
 async def take_offline(unit: Unit, entry: Entry) -> Entry:

@@ -21,7 +21,8 @@ def fingerprint(config: Config) -> str:
         name: [type.path, config.policies[name].sensitive_categories]
         for name, type in config.types.items()
     }
-    inputs = orjson.dumps([gate.VERSION, markdown.VERSION, types], option=orjson.OPT_SORT_KEYS)
+    renderer = [markdown.VERSION, config.rendering.model_dump()]
+    inputs = orjson.dumps([gate.VERSION, renderer, types], option=orjson.OPT_SORT_KEYS)
     return sha256(inputs).hexdigest()
 
 
@@ -32,7 +33,7 @@ async def require_current(product: Product) -> None:
         await rebuild_if_needed(product)
     elif stored != fingerprint(product.config):
         raise SetupError(
-            "The types or gate policy differ from those that this product was last served with. "
+            "The types, gate policy or rendering settings differ from those last served. "
             "Use the same masthead.toml, or start `masthead serve` with the new one first."
         )
 

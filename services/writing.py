@@ -125,7 +125,7 @@ async def prepare(unit: Unit, entry: Entry, base: Revision | None, changes: Chan
 
 async def save(unit: Unit, entry: Entry, head: Revision | None, new: Edit, publish: bool) -> Entry:
     """Add a revision to a locked or new entry, unless it would equal the given head."""
-    rendered = await render(new.content.body)
+    rendered = await render(unit.product.config, new.content)
     if head and new.content.same_as(head.content):
         return await go_live(unit, entry, entry, Live(head, rendered)) if publish else entry
 
