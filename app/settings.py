@@ -12,6 +12,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsError
 
 from domain.config import Config
 from domain.errors import SetupError
+from domain.melding.settings import VARIABLES
 
 ENV_PREFIX = "MASTHEAD_"
 DEFAULT_FILE = Path("masthead.toml")
@@ -30,10 +31,23 @@ def load_config(**defaults: Any) -> Config:
     except SettingsError as error:
         raise SetupError(f"{error}. Write a list or a table as JSON.") from None
     values = _merge(defaults, _read_file(), {k: v for k, v in plain.items() if v}, prefixed)
+    values = _merge(values, _melding_variables(values), prefixed)
     try:
         return Config.model_validate(values)
     except ValidationError as error:
         raise SetupError("\n".join(map(_explain, error.errors()))) from None
+
+
+def _melding_variables(values: dict[str, Any]) -> dict[str, Any]:
+    """A name as common as KEY counts only where something else shows that melding is meant."""
+    given = {key: os.environ[name] for name, key in VARIABLES.items() if os.environ.get(name)}
+    if "melding" not in values and not given.keys() & {"endpoint", "source_host"}:
+        return {}
+    if "melding" not in values:
+        needed = ["SUBMISSION_ENDPOINT", "KEY", *([] if "types" in values else ["SOURCE_HOST"])]
+        if missing := [name for name in needed if VARIABLES[name] not in given]:
+            raise SetupError(f"Melding needs {' and '.join(missing)} too.")
+    return {"melding": given}
 
 
 def _read_file() -> dict[str, Any]:

@@ -15,8 +15,18 @@ from pydantic import (
 )
 
 from domain.blocks.settings import RenderingConfig
+from domain.deliveries.settings import (
+    DeliveriesConfig,
+    EventsConfig,
+    IndexNowConfig,
+    OpenSearchConfig,
+    SearchConfig,
+    WebhooksConfig,
+)
 from domain.errors import Invalid
 from domain.gate import Policy
+from domain.melding.settings import MeldingConfig
+from domain.network import NetworkConfig
 from domain.urls import canonical_url, encode_segment, site_path
 from domain.validation import Model, Name
 
@@ -54,6 +64,7 @@ class TypeConfig(Model):
     path: Annotated[str, AfterValidator(_path_template)]
     canonical: bool = True
     content_type: str = "article"
+    melding: bool = False
     gate: Policy = Policy()
 
 
@@ -88,6 +99,14 @@ class Config(Model):
     rendering: RenderingConfig = RenderingConfig()
     api: ApiConfig = ApiConfig()
     log: LogConfig = LogConfig()
+    network: NetworkConfig = NetworkConfig()
+    deliveries: DeliveriesConfig = DeliveriesConfig()
+    webhooks: WebhooksConfig = WebhooksConfig()
+    search: SearchConfig | None = None
+    opensearch: OpenSearchConfig | None = None
+    events: EventsConfig | None = None
+    indexnow: IndexNowConfig | None = None
+    melding: MeldingConfig | None = None
 
     @field_validator("types", mode="before")
     @classmethod
@@ -106,6 +125,15 @@ class Config(Model):
             raise ValueError(
                 f"default_type is {self.default_type}: add [types.{self.default_type}]."
             )
+        return self
+
+    @model_validator(mode="after")
+    def _types_suit_their_destinations(self) -> Self:
+        for name, type in self.types.items():
+            if type.melding and not self.melding:
+                raise ValueError(f"types.{name}.melding needs [melding] with endpoint and key.")
+            if len(name) == 1 and (self.search or self.events):
+                raise ValueError(f"Search needs two characters in a type's name: rename {name}.")
         return self
 
     @cached_property

@@ -1,0 +1,1 @@
+"""What is sent to the outside, and what each answer means."""
