@@ -69,6 +69,7 @@ async def serving(product: Product, listener: socket.socket, *, work: bool) -> A
         try:
             yield
         finally:
+            product.tail.close()
             server.should_exit = True
             await task
 

@@ -98,4 +98,5 @@ def _keys_at(table: Sequence[str | int]) -> list[str]:
         type = type.model_fields[step].annotation if is_model else get_args(type)[-1]
         if None.__class__ in get_args(type):
             type = get_args(type)[0]
-    return list(type.model_fields) if issubclass(type, BaseModel) else []
+    fields = type.model_fields if issubclass(type, BaseModel) else {}
+    return [field.alias or name for name, field in fields.items()]

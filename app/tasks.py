@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from app.loops import Loop
-from services import redis_feed, router
+from services import poller, redis_feed, retention, router
 from services.product import Product
 
 
@@ -23,5 +23,10 @@ def server_loops(product: Product) -> Iterator[Loop]:
 def worker_loops(product: Product) -> Iterator[Loop]:
     """Any number of processes may share these."""
     yield Loop("router", partial(router.route_batch, product), router.INBOX, rest=0.025)
+    if product.config.routing.retention_days:
+        yield Loop("log retention", partial(retention.prune_batch, product), poll=600)
+    if source := product.config.routing.poller:
+        poll = poller.Poller(product, source).poll
+        yield Loop("poller", poll, poller.POLL, source.interval_seconds)
     if redis := product.redis:
         yield Loop("redis feed", partial(redis_feed.feed_batch, product, redis), router.LOG)

@@ -28,7 +28,10 @@ class Action(StrEnum):
     TERM_REMOVED = "term.removed"
 
     CHANNEL_CREATED = "channel.created"
+    CHANNEL_UPDATED = "channel.updated"
     CHANNEL_DELETED = "channel.deleted"
+    CHANNEL_HISTORY_CLEARED = "channel.history_cleared"
+    BACKFILL_STARTED = "poller.backfill_started"
 
     TOKEN_CREATED = "token.created"
     TOKEN_REVOKED = "token.revoked"

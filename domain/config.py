@@ -27,6 +27,7 @@ from domain.errors import Invalid
 from domain.gate import Policy
 from domain.melding.settings import MeldingConfig
 from domain.network import NetworkConfig
+from domain.routing.settings import RoutingConfig
 from domain.urls import canonical_url, encode_segment, site_path
 from domain.validation import Model, Name
 
@@ -97,6 +98,7 @@ class Config(Model):
     vocabularies: list[Name] = Field(default_factory=lambda: ["tag", "category"])
     gate: Policy = Policy()
     rendering: RenderingConfig = RenderingConfig()
+    routing: RoutingConfig = RoutingConfig()
     api: ApiConfig = ApiConfig()
     log: LogConfig = LogConfig()
     network: NetworkConfig = NetworkConfig()

@@ -8,7 +8,7 @@ from strawberry.schema.config import StrawberryConfig
 from strawberry.tools import create_type
 
 from domain.config import Config
-from resolvers import channels, desk, publishing, reading, taxonomy, writing
+from resolvers import channels, desk, publishing, reading, routing, taxonomy, writing
 from resolvers.roots import tidy
 from schema.execution.executor import Executor
 from schema.publications import load_publications
@@ -21,6 +21,7 @@ SUBJECTS = [
     publishing.roots,
     taxonomy.roots,
     channels.roots,
+    routing.roots,
 ]
 _DESCRIPTIONS = {
     "Query": "Fields that name no role need no token, and give only what the caller may see.",

@@ -27,11 +27,11 @@ class Roots:
     def __init__(self) -> None:
         self.fields: defaultdict[str, list[StrawberryField]] = defaultdict(list)
 
-    def query(self, returns: Any, role: Role | None = None) -> Declare:
-        return self._declare("Query", returns, role, Traits())
+    def query(self, returns: Any, role: Role | None = None, **traits: Any) -> Declare:
+        return self._declare("Query", returns, role, Traits(**traits))
 
-    def mutation(self, returns: Any, role: Role) -> Declare:
-        return self._declare("Mutation", returns, role, Traits(cost=MUTATION_COST))
+    def mutation(self, returns: Any, role: Role, **traits: Any) -> Declare:
+        return self._declare("Mutation", returns, role, Traits(cost=MUTATION_COST, **traits))
 
     def subscription(self, returns: Any, role: Role) -> Declare:
         return self._declare("Subscription", returns, role, Traits())

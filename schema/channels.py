@@ -1,25 +1,21 @@
-"""Channels, routes and messages."""
+"""Channels and their messages."""
 
 from datetime import datetime
 from typing import Any
 
+import orjson
 import strawberry
 from strawberry.scalars import JSON
 
 from domain.gate import Secrecy
 from domain.publications import PublicationRef
 from domain.routing.channels import Message, MessageKind
+from domain.routing.item import Item
 from schema.connections import connection
 from schema.context import Info
 from schema.fields import TEXT_COST, computed, field, given, relation
 from schema.publications import Publication
-from services import channels, reading
-
-
-@strawberry.type(description="A channel that an item goes to.")
-class Route:
-    channel: str = field("The channel's name.")
-    domain: str = field("The routing domain that chose it.")
+from services import channel_log, reading
 
 
 @strawberry.type(description="An item matches when it passes every test. An empty list is no test.")
@@ -28,6 +24,8 @@ class Rules:
     exclude_topics: list[str] = field("The item has none of these.")
     min_quality_score: int = field("The item scores at least this.")
     content_types: list[str] = field("The item is of one of these types.")
+    is_empty: bool = field("Whether every item matches.")
+    summary: str = field("The tests, in words.")
 
 
 @strawberry.input(description="An item matches when it passes every test that is given.")
@@ -44,17 +42,39 @@ class Channel:
     name: str = field("For people.")
     slug: str = field("Unique.")
     redis_channel: str = field("The name under which it is subscribed to.")
+    description: str = field("What it is for.")
     rules: Rules = field("Which items it gets.")
+    rules_version: int = field("Starts at 1, and rises with each change of its rules.")
     enabled: bool = field("Whether items are routed to it.")
     created_at: datetime = field("When it was made.")
+    updated_at: datetime = field("When it was last changed.")
+
+
+@strawberry.type(description="What a list shows of an item.")
+class ItemSummary:
+    id: str = field("The item's id.")
+    title: str = field("Its title.")
+    url: str = field("Its canonical URL.", "canonical_url")
+    content_type: str = field("Such as article.")
+    quality_score: int = field("Its score.")
+    topics: list[str] = computed(lambda root: root.topics or [], "Its topics.")
 
 
 def _cursor(root: Message) -> str:
-    return channels.LOG_ORDER.cursor(root)
+    return channel_log.LOG_ORDER.cursor(root)
 
 
-async def _payloads(root: list[Message], info: Info) -> list[dict[str, Any] | None]:
-    return await channels.payloads(info.context.product, root)
+async def _payloads(root: list[Message], info: Info) -> list[orjson.Fragment | None]:
+    items = await channel_log.items_of(info.context.product, root)
+    return [
+        orjson.Fragment(message.payload(item)) if item else None
+        for message, item in zip(root, items, strict=True)
+    ]
+
+
+async def _items(root: list[Message], info: Info) -> list[Item | None]:
+    items = await channel_log.items_of(info.context.product, root)
+    return [Item.model_validate(orjson.loads(item)) if item else None for item in items]
 
 
 async def _publications(root: list[Message], info: Info) -> list[PublicationRef | None]:
@@ -70,7 +90,10 @@ class ChannelMessage:
     channel: str = field("The channel's name.")
     kind: MessageKind = field("Whether the item arrived or left.")
     item_id: str = field("The item's id; for an entry, the entry's.")
+    domain: str | None = field("The routing domain that chose the channel; null on withdrawal.")
+    channel_id: strawberry.ID | None = field("Set if an admin channel's rules chose it.")
     created_at: datetime = field("When it was routed.")
+    item: ItemSummary | None = relation(_items, "Null once it is withdrawn.", cost=TEXT_COST)
     payload: JSON | None = relation(
         _payloads, "The message that Redis gets; null once the item is withdrawn.", cost=TEXT_COST
     )

@@ -9,15 +9,15 @@ from strawberry.scalars import JSON
 from domain import authorship, entries, gate, terms
 from domain.diff import OpKind
 from domain.routing import rules
-from schema.channels import Route
 from schema.connections import connection
 from schema.content import Authorship, Price
 from schema.context import Info
 from schema.fields import TEXT_COST, computed, field, grouped, relation
 from schema.gate import GateDecision
 from schema.publications import Citation, Disclosure
+from schema.routing import Route, RoutingReport
 from schema.terms import Term
-from services import channels, desk, reading
+from services import desk, previews, reading
 from services.rendering import render
 
 Revisions = list[entries.Revision]
@@ -77,7 +77,15 @@ async def _decisions(root: Revisions, info: Info) -> list[gate.Decision]:
 
 
 async def _routes(root: Revisions, info: Info) -> list[list[rules.Route]]:
-    return await channels.future_routes(info.context.product, root)
+    return [report.routes for report in await _routing(root, info)]
+
+
+async def _routing(root: Revisions, info: Info) -> list[rules.Report]:
+    return await previews.of_revisions(info.context.product, root)
+
+
+async def _draft_routing(root: list[entries.Draft], info: Info) -> list[rules.Report]:
+    return await previews.of_drafts(info.context.product, root)
 
 
 @strawberry.type(description="One saved state of an entry. It never changes.")
@@ -97,6 +105,9 @@ class Revision(Content):
     routes: list[Route] = relation(
         _routes, "Where it would go if it went live now.", cost=5 * TEXT_COST
     )
+    routing: RoutingReport = relation(
+        _routing, "Its routes, and why other admin channels would not get it.", cost=5 * TEXT_COST
+    )
 
 
 RevisionConnection: Any = connection(Revision)
@@ -110,6 +121,9 @@ class Draft(Content):
     stale: bool = field("Whether the entry has a newer revision than its base.")
     created_at: datetime = field("When it was first saved.")
     updated_at: datetime = field("When it was last saved.")
+    routing: RoutingReport = relation(
+        _draft_routing, "Where it would go if it went live now.", cost=5 * TEXT_COST
+    )
 
 
 @strawberry.type(description="A stretch of text.")

@@ -1,27 +1,53 @@
-"""Feeding the channel log to Redis, for consumers that use plain pub/sub."""
+"""Feeding the channel log to Redis, for consumers that use plain pub/sub or Streams."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import orjson
 from redis.asyncio import Redis
 
 from domain.actors import OPERATOR
 from domain.routing.channels import Message, MessageKind
+from domain.routing.intake import is_entry_id
+from domain.routing.item import whole_seconds
 from services import router
 from services.product import Product, Unit
 
 CURSOR = "redis"
-BATCH = 500
+BATCH = 2000
+SCRIPT_BYTES = 2 * 2**20
+"""Redis writes to no consumer while a script runs, and drops one whose buffer grows too large."""
 
-# Redis notes how far it has been fed in the same step, so a resend after a crash is harmless.
+# Redis notes what it has been fed in the same step, so a resend after a crash is harmless.
+# Each item's JSON crosses the wire once, however many channels it goes to.
 _SEND = """
 local fed = tonumber(redis.call('GET', KEYS[1]) or 0)
-for i = 1, #ARGV, 3 do
-    if tonumber(ARGV[i]) > fed then
-        redis.call('PUBLISH', ARGV[i + 1], ARGV[i + 2])
-        fed = tonumber(ARGV[i])
+local streams, length, tails = ARGV[2], ARGV[3], {}
+redis.call('ZREMRANGEBYSCORE', KEYS[2], 0, ARGV[4])
+for _, send in ipairs(cjson.decode(ARGV[1])) do
+    local position, channel, opening, n, is_entry = unpack(send)
+    if tonumber(position) > fed then
+        tails[n] = tails[n] or string.sub(ARGV[4 + n], 2)
+        local text = opening .. tails[n]
+        if streams ~= '' then
+            redis.call('XADD', streams .. channel, 'MAXLEN', '~', length, '*',
+                'position', position, 'message', text)
+        end
+        redis.call('PUBLISH', channel, text)
+        redis.call('SET', KEYS[1], position)
+        if is_entry then redis.call('ZADD', KEYS[2], position, position) end
     end
 end
-redis.call('SET', KEYS[1], string.format('%d', fed))
 """
+
+
+class _Send(NamedTuple):
+    position: int
+    channel: str
+    opening: bytes
+    """Takes the place of the first byte of `json`."""
+    json: bytes
+    is_entry: bool = False
 
 
 async def start(product: Product) -> None:
@@ -34,6 +60,7 @@ async def start(product: Product) -> None:
 
 async def feed_batch(product: Product, redis: Redis) -> bool:
     """Send the next messages. Returns whether more may wait."""
+    prefix, settings = product.config.prefix, product.config.routing.redis
     async with product.transaction(OPERATOR) as unit:
         if not await product.state.try_lock(unit.conn, CURSOR):
             return False
@@ -42,33 +69,64 @@ async def feed_batch(product: Product, redis: Redis) -> bool:
         if not messages:
             return False
         # The product's id keeps a new database from inheriting an old one's position.
-        key = f"{product.config.prefix}:fed:{(await product.state.get(unit.conn)).id}"
-        await redis.register_script(_SEND)([key], await _arguments(unit, messages))
+        key = f"{prefix}:fed:{(await product.state.get(unit.conn)).id}"
+        keys = [key, f"{key}:entries"]
+        fed, entries = await redis.pipeline().get(key).zrange(keys[1], 0, -1).execute()
+        sends = await _sends(unit, messages, int(fed or 0), set(map(int, entries)))
+        streams = f"{prefix}:stream:" if settings.streams else ""
+        script = redis.register_script(_SEND)
+        for plan, items in _portions(sends):
+            await script(keys, [plan, streams, settings.stream_length, position, *items])
         await product.state.advance_cursor(unit.conn, CURSOR, messages[-1].position)
     return len(messages) == BATCH
 
 
-async def _arguments(unit: Unit, messages: list[Message]) -> list[int | str | bytes]:
-    """List each message's position, channel and text, and note what Redis will have had."""
-    product, conn = unit.product, unit.conn
-    ids = list({message.item_id for message in messages})
-    items = await router.current_items(product, conn, ids)
-    shared = {item_id: item.message() for item_id, item in items.items()}
-    routed = {
-        (row.item_id, row.channel): row for row in await product.channel_log.routed(conn, ids)
-    }
+async def _sends(unit: Unit, messages: list[Message], fed: int, sent: set[int]) -> list[_Send]:
+    """Say what to send, and note which entries Redis will have had.
 
-    arguments: list[int | str | bytes] = []
-    sent = []
+    After a crash Redis may be ahead: it has got as far as `fed`, and had the entries in `sent`.
+    """
+    product, conn = unit.product, unit.conn
+    ids = {message.item_id for message in messages}
+    encoded = await router.encoded_items(product, conn, ids)
+    entry_ids = list(filter(is_entry_id, ids))
+    rows = await product.channel_log.routed(conn, entry_ids) if entry_ids else []
+    routed = {(row.item_id, row.channel): row for row in rows}
+    before, now = product.config.routing.redis.channel_prefix, whole_seconds(unit.now)
+
+    sends, had = [], []
     for message in messages:
-        row = routed[message.item_id, message.channel]
+        position, json = message.position, encoded.get(message.item_id)
+        entry = routed.get((message.item_id, message.channel))
         if message.kind is MessageKind.WITHDRAWN:
-            notice = orjson.dumps({"id": message.item_id, "channel": message.channel})
-            arguments += [message.position, f"{product.config.prefix}:withdrawn", notice]
-        elif row.active and not row.on_redis and message.item_id in shared:
-            payload = orjson.dumps(message.payload(shared[message.item_id]))
-            arguments += [message.position, message.channel, payload]
-            row.on_redis = True
-            sent.append(message)
-    await product.channel_log.mark_on_redis(conn, sent)
-    return arguments
+            if entry and entry.on_redis:
+                notice = orjson.dumps({"id": message.item_id, "channel": message.channel})
+                channel = f"{before}{product.config.prefix}:withdrawn"
+                sends.append(_Send(position, channel, b"{", notice))
+            continue
+        due = position > fed and (entry is None or (entry.active and not entry.on_redis))
+        if json and due:
+            channel = before + message.channel
+            sends.append(_Send(position, channel, message.opening(now), json, entry is not None))
+        if entry and ((json and due) or position in sent):
+            entry.on_redis = True
+            had.append(message)
+    if had:
+        await product.channel_log.mark_on_redis(conn, had)
+    return sends
+
+
+def _portions(sends: list[_Send]) -> Iterator[tuple[bytes, list[bytes]]]:
+    """Yield what each run of the script gets: its list of sends, and their distinct items."""
+    plan: list[object] = []
+    numbers: dict[bytes, int] = {}
+    size = 0
+    for send in sends:
+        number = numbers.setdefault(send.json, len(numbers) + 1)
+        plan.append(
+            [str(send.position), send.channel, send.opening.decode(), number, send.is_entry]
+        )
+        size += len(send.json)
+        if size > SCRIPT_BYTES or send is sends[-1]:
+            yield orjson.dumps(plan), list(numbers)
+            plan, numbers, size = [], {}, 0

@@ -1,21 +1,25 @@
-"""The router: brings the channel log in line with the items that wait in the inbox."""
+"""The router: the one path by which entries and items from outside reach the channel log."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from datetime import datetime
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import structlog
 
 from domain.actors import OPERATOR
 from domain.routing.channels import Message, MessageKind
 from domain.routing.entries import as_item
+from domain.routing.intake import is_entry_id
 from domain.routing.item import Item
-from domain.routing.rules import Route, route
+from domain.routing.rules import route
 from services.product import Product, Unit
 from stores.database import Connection
 
 INBOX = "inbox"
 LOG = "log"
 BATCH = 200
+MANY_CHANNELS = 30
 _ITEM_COLUMNS = frozenset({"html", "text", "classification", "facts"})
+log = structlog.get_logger()
 
 
 def enqueue(unit: Unit, item_ids: list[str]) -> None:
@@ -29,35 +33,62 @@ async def reroute(unit: Unit, item_ids: list[str]) -> None:
     enqueue(unit, list({row.item_id for row in routed}))
 
 
-async def route_batch(product: Product) -> bool:
-    """Route the oldest waiting items. Returns whether more may wait."""
-    log = product.channel_log
-    async with product.transaction(OPERATOR) as unit:
-        # One batch at a time, so that positions become visible in order and no cursor skips one.
-        if not await product.state.try_lock(unit.conn, "router"):
-            return False
-        item_ids = await log.take(unit.conn, BATCH)
-        if not item_ids:
-            return False
-        items = await current_items(product, unit.conn, item_ids)
-        channels = await product.channels.all(unit.conn)
-        active: defaultdict[str, list[str]] = defaultdict(list)
-        for row in await log.routed(unit.conn, item_ids):
-            if row.active:
-                active[row.item_id].append(row.channel)
+async def lock(unit: Unit) -> None:
+    """One batch at a time, so that positions become visible in order and no cursor skips one."""
+    await unit.product.state.lock(unit.conn, "router")
+    unit.now = unit.product.now()
 
-        messages: list[Message] = []
-        for item_id in dict.fromkeys(item_ids):
-            routes = route(items[item_id], channels) if item_id in items else []
-            messages += _changes(item_id, routes, active[item_id], unit.now)
-        if messages:
-            await log.append(unit.conn, messages)
-            unit.wakes.add(LOG)
-    return len(item_ids) == BATCH
+
+async def route_batch(product: Product) -> bool:
+    """Route the entries that have waited longest. Returns whether more may wait."""
+    async with product.transaction(OPERATOR) as unit:
+        await lock(unit)
+        ids = await product.channel_log.take(unit.conn, BATCH)
+        if ids:
+            items = await current_items(product, unit.conn, ids)
+            await record(unit, [(each, items.get(each)) for each in dict.fromkeys(ids)])
+    return len(ids) == BATCH
+
+
+async def record(unit: Unit, items: Sequence[tuple[str, Item | None]]) -> None:
+    """Log the channels that each item gains, and those that an entry loses. Hold `lock` first."""
+    product, now = unit.product, unit.now
+    domains = product.config.routing.domains
+    channels = await product.channels.all(unit.conn)
+    active: defaultdict[str, list[str]] = defaultdict(list)
+    for row in await product.channel_log.routed(unit.conn, [item_id for item_id, _ in items]):
+        if row.active:
+            active[row.item_id].append(row.channel)
+
+    messages: list[Message] = []
+    counts = Counter(items=len(items))
+    for item_id, item in items:
+        routes, dropped = route(item, domains, channels) if item else ([], [])
+        had = active[item_id]
+        if is_entry_id(item_id):
+            wanted = {each.channel for each in routes}
+            lost = (name for name in had if name not in wanted)
+            messages += (Message(0, n, MessageKind.WITHDRAWN, item_id, None, now) for n in lost)
+        known = set(had)
+        gained = [each for each in routes if each.channel not in known]
+        for name, domain, channel_id in gained:
+            had.append(name)
+            messages.append(
+                Message(0, name, MessageKind.PUBLISHED, item_id, channel_id, now, domain)
+            )
+        if len(gained) > MANY_CHANNELS:
+            log.warning("an item goes to many channels", item=item_id, channels=len(routes))
+        counts["deliveries"] += len(gained)
+        counts["duplicates"] += len(routes) - len(gained)
+        counts["dropped_routes"] += len(dropped)
+    product.items.tally(unit.appends, counts)
+    if messages:
+        product.channel_log.append(unit.appends, messages)
+        unit.wakes.add(LOG)
 
 
 async def current_items(product: Product, conn: Connection, ids: list[str]) -> dict[str, Item]:
-    """Return the items as they are now. An entry is one only while it is listable.
+    """Return the entries as they are now. An entry is an item only while it is listable.
 
     No copy of an entry's text is kept for its channels, so none can outlive its publication.
     """
@@ -70,13 +101,9 @@ async def current_items(product: Product, conn: Connection, ids: list[str]) -> d
     }
 
 
-def _changes(
-    item_id: str, routes: list[Route], active: list[str], now: datetime
-) -> Iterator[Message]:
-    wanted = {each.channel for each in routes}
-    for channel in active:
-        if channel not in wanted:
-            yield Message(0, channel, MessageKind.WITHDRAWN, item_id, None, now)
-    for each in routes:
-        if each.channel not in active:
-            yield Message(0, each.channel, MessageKind.PUBLISHED, item_id, each.channel_id, now)
+async def encoded_items(product: Product, conn: Connection, ids: set[str]) -> dict[str, bytes]:
+    """Return the JSON of entries and other items alike."""
+    entries = set(filter(is_entry_id, ids))
+    encoded = await product.items.get(conn, list(ids - entries)) if ids - entries else {}
+    items = await current_items(product, conn, list(entries)) if entries else {}
+    return encoded | {item_id: item.encode() for item_id, item in items.items()}

@@ -1,10 +1,12 @@
 """SQL only. A store's methods take the connection first and never commit."""
 
 from stores.audit import AuditStore
+from stores.channel_history import ChannelHistoryStore
 from stores.channel_log import ChannelLogStore
 from stores.channels import ChannelStore
 from stores.drafts import DraftStore
 from stores.entries import EntryStore
+from stores.items import ItemStore
 from stores.listings import ListingStore
 from stores.paths import PathStore
 from stores.publications import PublicationStore
@@ -32,3 +34,5 @@ class Stores:
         self.listings = ListingStore(tables)
         self.channels = ChannelStore(tables)
         self.channel_log = ChannelLogStore(tables)
+        self.channel_history = ChannelHistoryStore(tables)
+        self.items = ItemStore(tables)

@@ -3,7 +3,19 @@
 from dataclasses import dataclass
 
 from asyncpg import Record
-from sqlalchemy import Boolean, bindparam, delete, func, insert, select, true, tuple_, update
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Text,
+    bindparam,
+    delete,
+    func,
+    insert,
+    select,
+    true,
+    tuple_,
+    update,
+)
 from sqlalchemy.dialects.postgresql import insert as upsert
 
 from domain.routing.channels import Message, MessageKind
@@ -24,10 +36,15 @@ class Routed:
     """Whether Redis has had it, as it may only once."""
 
 
-def _message(row: Record) -> Message:
+def read_message(row: Record) -> Message:
     message = Message(*row)
     message.kind = MessageKind(message.kind)
     return message
+
+
+def like(pattern: str) -> str:
+    """Turn a channel pattern, which holds no backslash, into one for LIKE."""
+    return pattern.replace("%", r"\%").replace("_", r"\_").replace("*", "%")
 
 
 class ChannelLogStore:
@@ -48,7 +65,14 @@ class ChannelLogStore:
             required("item_id", Key),
             optional("channel_id", Key),
             required("created_at", Time),
+            optional("domain", Key),
         )
+        # The last position that each channel has lost to retention.
+        horizons = tables.declare(
+            "horizons", primary("channel", Key), required("position", BigInteger)
+        )
+        tables.index("messages_item", log.c.item_id)
+        tables.index("messages_time", log.c.created_at, using="brin")
         tables.index("messages_channel", log.c.channel, log.c.position)
 
         self._enqueue = Statement(insert(inbox).from_select(["item_id"], unnest(inbox.c.item_id)))
@@ -73,9 +97,29 @@ class ChannelLogStore:
         later = select(log).where(log.c.position > param(log.c.position))
         later = later.order_by(log.c.position).limit(bindparam("limit"))
         self._after = Statement(later)
-        self._of_channel = Statement(later.where(equals(log.c.channel)))
-        self._count = count(select(log).where(equals(log.c.channel)))
-        self._end = Statement(select(func.coalesce(func.max(log.c.position), 0)))
+        self._waiting = count(select(inbox))
+        # Each has a form for a name, which an index serves, and one for a pattern.
+        pattern = bindparam("pattern", type_=Text)
+        chosen = {False: equals(log.c.channel), True: log.c.channel.like(pattern)}
+        lost = {False: equals(horizons.c.channel), True: horizons.c.channel.like(pattern)}
+        horizon = select(func.coalesce(func.max(horizons.c.position), 0))
+        self._of_channel = {key: Statement(later.where(test)) for key, test in chosen.items()}
+        self._count = {key: count(select(log).where(test)) for key, test in chosen.items()}
+        self._horizon = {key: Statement(horizon.where(test)) for key, test in lost.items()}
+        last = select(func.max(log.c.position)).scalar_subquery()
+        self._end = Statement(select(func.coalesce(last, horizon.scalar_subquery())))
+
+        gone = delete(log).where(log.c.position <= param(log.c.position))
+        cut = gone.returning(log.c.channel, log.c.position).cte("gone")
+        ends = upsert(horizons).from_select(
+            list(horizons.c),
+            select(cut.c.channel, func.max(cut.c.position)).group_by(cut.c.channel),
+        )
+        self._cut = Statement(
+            ends.on_conflict_do_update(
+                index_elements=[horizons.c.channel], set_={"position": ends.excluded.position}
+            ).add_cte(cut)
+        )
 
     def enqueue(self, appends: Appends, item_ids: list[str]) -> None:
         appends.add(self._enqueue, item_id=item_ids)
@@ -89,25 +133,42 @@ class ChannelLogStore:
     async def routed(self, conn: Connection, item_ids: list[str]) -> list[Routed]:
         return [Routed(*row) for row in await self._routed.all(conn, ids=item_ids)]
 
-    async def append(self, conn: Connection, messages: list[Message]) -> None:
+    async def waiting(self, conn: Connection) -> int:
+        return int(await self._waiting.value(conn))
+
+    def append(self, appends: Appends, messages: list[Message]) -> None:
         """Log the messages and note their effect. The caller holds the router's lock."""
         columns = transpose(messages, *self._given)
         active = [message.kind is MessageKind.PUBLISHED for message in messages]
-        await self._append.all(conn, **columns)
-        await self._set_active.all(conn, **columns, active=active)
+        appends.add(self._append, **columns)
+        appends.add(
+            self._set_active, item_id=columns["item_id"], channel=columns["channel"], active=active
+        )
 
     async def mark_on_redis(self, conn: Connection, messages: list[Message]) -> None:
         await self._mark_on_redis.all(conn, **transpose(messages, "item_id", "channel"))
 
     async def after(
-        self, conn: Connection, position: int, limit: int, channel: str | None = None
+        self, conn: Connection, position: int, limit: int, channel: str = "*"
     ) -> list[Message]:
-        statement = self._after if channel is None else self._of_channel
-        rows = await statement.all(conn, position=position, limit=limit, channel=channel)
-        return [_message(row) for row in rows]
+        statement = self._after if channel == "*" else self._of_channel["*" in channel]
+        rows = await statement.all(
+            conn, position=position, limit=limit, channel=channel, pattern=like(channel)
+        )
+        return [read_message(row) for row in rows]
 
     async def count(self, conn: Connection, channel: str) -> int:
-        return int(await self._count.value(conn, channel=channel))
+        statement = self._count["*" in channel]
+        return int(await statement.value(conn, channel=channel, pattern=like(channel)))
+
+    async def horizon(self, conn: Connection, channel: str) -> int:
+        """Return the last position that is no longer kept on these channels."""
+        statement = self._horizon["*" in channel]
+        return int(await statement.value(conn, channel=channel, pattern=like(channel)))
+
+    async def cut(self, conn: Connection, position: int) -> None:
+        """Remove the log up to and including the position."""
+        await self._cut.all(conn, position=position)
 
     async def end(self, conn: Connection) -> int:
         return int(await self._end.value(conn))

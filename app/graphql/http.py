@@ -1,8 +1,8 @@
 """GraphQL over HTTP, as a bare ASGI application: it is the hot path."""
 
 import json
-from collections.abc import AsyncIterator, Sequence
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing, suppress
 from hashlib import sha256
 
 import orjson
@@ -18,6 +18,7 @@ from app.graphql.requests import (
     from_body,
     from_query_string,
 )
+from app.graphql.streaming import authorized_results
 from schema.context import Context
 from schema.execution.errors import RequestError, coded
 from schema.execution.executor import Executor, Operation
@@ -26,6 +27,8 @@ from services import tokens
 from services.product import Product
 
 GRAPHQL_JSON = b"application/graphql-response+json"
+STALLED_SECONDS = 60
+"""An event stream whose peer takes nothing for this long is closed."""
 Headers = list[tuple[bytes, bytes]]
 
 
@@ -46,9 +49,11 @@ class GraphQLOverHttp:
             if streaming and (
                 operation.type is OperationType.SUBSCRIPTION or b"json" not in accept
             ):
-                return await EventSourceResponse(self._events(operation, context))(
-                    scope, receive, send
-                )
+                async with aclosing(self._events(operation, context)) as events:
+                    response = EventSourceResponse(events, send_timeout=STALLED_SECONDS)
+                    with suppress(TimeoutError):
+                        await response(scope, receive, send)
+                return None
             if operation.type is OperationType.SUBSCRIPTION:
                 raise NotAcceptable(
                     "request.malformed", "Subscribe with Accept: text/event-stream."
@@ -81,9 +86,8 @@ class GraphQLOverHttp:
         self, scope: Scope, headers: dict[bytes, bytes], receive: Receive
     ) -> tuple[Context, Operation]:
         product, method = self._product, scope["method"]
-        actor = await tokens.authenticate(
-            product, headers.get(b"authorization", b"").decode("latin-1")
-        )
+        authorization = headers.get(b"authorization", b"").decode("latin-1")
+        actor = await tokens.authenticate(product, authorization)
         if method == "POST":
             api = product.config.api
             limit = api.max_body_bytes if actor.role else api.max_anonymous_body_bytes
@@ -96,14 +100,14 @@ class GraphQLOverHttp:
         operation = self._executor.prepare(text, request.variables, request.operation_name)
         if method == "GET" and operation.type is OperationType.MUTATION:
             raise NotAllowed("request.malformed", "Send a mutation by POST.")
-        return Context(product, actor), operation
+        return Context(product, actor, authorization), operation
 
     async def _events(
         self, operation: Operation, context: Context
-    ) -> AsyncIterator[dict[str, str]]:
+    ) -> AsyncGenerator[dict[str, str]]:
         """The distinct-connections mode of GraphQL over server-sent events."""
         try:
-            async with aclosing(self._executor.results(operation, context)) as results:
+            async with aclosing(authorized_results(self._executor, operation, context)) as results:
                 async for result in results:
                     yield {"event": "next", "data": encode(result).decode()}
         except RequestError as error:

@@ -12,6 +12,7 @@ from strawberry.subscriptions import GRAPHQL_TRANSPORT_WS_PROTOCOL
 from strawberry.types.execution import ExecutionResult, PreExecutionError
 
 from app.graphql.requests import GraphQLRequest
+from app.graphql.streaming import authorized_results
 from domain.errors import Refusal, Unauthenticated
 from schema.context import Context
 from schema.execution.errors import RequestError, coded
@@ -68,13 +69,12 @@ class GraphQLOverWebSocket(GraphQL[Context, None]):
     ) -> AsyncGenerator[ExecutionResult]:
         try:
             request = GraphQLRequest.of(values)
-            context = Context(
-                self._product, await tokens.authenticate(self._product, authorization)
-            )
+            actor = await tokens.authenticate(self._product, authorization)
+            context = Context(self._product, actor, authorization)
             operation = self._executor.prepare(
                 request.query or "", request.variables, request.operation_name
             )
-            async with aclosing(self._executor.results(operation, context)) as results:
+            async with aclosing(authorized_results(self._executor, operation, context)) as results:
                 async for result in results:
                     yield ExecutionResult(result.data, result.errors)
         except Refusal as refusal:

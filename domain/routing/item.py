@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar, Self
 
+import orjson
 from pydantic import (
     BaseModel,
     BeforeValidator,
@@ -34,7 +35,7 @@ Strings = list[Annotated[str, BeforeValidator(lambda text: "" if text is None el
 class Part(BaseModel):
     """Unknown keys are ignored, null reads as missing, and no type is coerced."""
 
-    model_config = ConfigDict(strict=True, protected_namespaces=())
+    model_config = ConfigDict(strict=True, allow_inf_nan=False, protected_namespaces=())
     optional: ClassVar[tuple[str, ...]] = ()
     """Left out of the message when empty."""
 
@@ -237,10 +238,12 @@ class Item(Part):
             self.entertainment_homepage_eligible = entertainment.homepage_eligible
         return self
 
-    def message(self) -> dict[str, Any]:
-        """The keys that are the same on every channel: all but `publisher`."""
-        values = self.model_dump(exclude={"crawled_at", "classified_at", "crime", "location"})
-        return values | {"published_date": whole_seconds(self.published_date)}
+    def encode(self) -> bytes:
+        """The JSON of the keys that are the same on every channel: all but `publisher`."""
+        values = self.model_dump()
+        del values["crawled_at"], values["classified_at"], values["crime"], values["location"]
+        values["published_date"] = whole_seconds(self.published_date)
+        return orjson.dumps(values)
 
 
 def whole_seconds(time: datetime) -> str:

@@ -1,71 +1,72 @@
-"""Routing domains as data, and the one function that applies them."""
+"""The one function that chooses an item's channels, for routing and previews alike."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from pydantic import Field
-
-from domain.routing.channels import Channel, is_channel_name
+from domain.routing.channels import Channel
 from domain.routing.item import Item
-from domain.validation import Model
-
-_UNSAFE_VALUE = re.compile("^$|:")
+from domain.routing.language import Domain
 
 
-@dataclass(frozen=True, slots=True)
-class Route:
+class Route(NamedTuple):
     channel: str
     domain: str
     channel_id: str | None = None
 
 
-class Output(Model):
-    """A channel for each value of one of the item's fields."""
-
+class Miss(NamedTuple):
     channel: str
-    source: str = Field(alias="from")
-    skip: frozenset[str] = Field(frozenset(), alias="except")
-
-    def channels(self, item: Item) -> Iterator[str]:
-        for value in getattr(item, self.source) or ():
-            if value not in self.skip and not _UNSAFE_VALUE.search(value):
-                yield self.channel.replace("{}", value)
+    reason: str
 
 
-class Domain(Model):
-    name: str
-    emit: list[Output]
+@dataclass(slots=True)
+class Report:
+    routes: list[Route]
+    dropped: list[Route]
+    """Routes whose value cannot be part of a channel's name."""
+    misses: list[Miss]
 
 
-TOPIC = Domain.model_validate(
-    {
-        "name": "topic",
-        "emit": [
-            {
-                "channel": "content:{}",
-                "from": "topics",
-                # A bare tag must not bypass the classifier of its subject.
-                "except": [
-                    *("mining", "indigenous", "coforge", "recipe", "recipes", "jobs"),
-                    *("rfp", "rfps", "need_signal", "need-signals"),
-                ],
-            }
-        ],
-    }
-)
-
-
-def route(item: Item, channels: Sequence[Channel]) -> list[Route]:
-    """Return the item's routes in order. A channel counts once, where it first comes."""
-    candidates = [Route(name, TOPIC.name) for out in TOPIC.emit for name in out.channels(item)]
-    candidates += [
-        Route(channel.redis_channel, "admin", channel.id)
-        for channel in channels
-        if channel.enabled and channel.rules.match(item)
-    ]
+def route(
+    item: Item, domains: Sequence[Domain], channels: Sequence[Channel]
+) -> tuple[list[Route], list[Route]]:
+    """Return the item's routes in order, and those dropped. A channel counts where it is first."""
     routes: dict[str, Route] = {}
-    for candidate in candidates:
-        if is_channel_name(candidate.channel):
-            routes.setdefault(candidate.channel, candidate)
-    return list(routes.values())
+    dropped = []
+    for domain in domains:
+        if not domain.admits(item):
+            continue
+        if domain.is_admin:
+            for channel in channels:
+                if channel.enabled and not channel.rules.failed_by(item):
+                    name = channel.redis_channel
+                    routes.setdefault(name, Route(name, domain.name, channel.id))
+        for output in domain.emit:
+            for name, fit in output.names(item) if output.admits(item) else ():
+                if fit:
+                    routes.setdefault(name, Route(name, domain.name))
+                else:
+                    dropped.append(Route(name, domain.name))
+    return list(routes.values()), dropped
+
+
+def explain(item: Item | None, domains: Sequence[Domain], channels: Sequence[Channel]) -> Report:
+    """Route the item, and say why each other admin channel does not get it.
+
+    None stands for an entry that would not be listable.
+    """
+    routes, dropped = route(item, domains, channels) if item else ([], [])
+    reached = {each.channel for each in routes}
+    missed = (channel for channel in channels if channel.redis_channel not in reached)
+    return Report(routes, dropped, [Miss(each.redis_channel, _why(each, item)) for each in missed])
+
+
+def _why(channel: Channel, item: Item | None) -> str:
+    if item is None:
+        return "The entry would not be listable."
+    if not channel.enabled:
+        return "The channel is disabled."
+    if rule := channel.rules.failed_by(item):
+        return f"The channel needs {channel.rules.describe(rule)}."
+    return "The admin domain is switched off for this item."

@@ -3,6 +3,7 @@
 from collections.abc import AsyncGenerator, Hashable, Mapping
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
+from functools import partial
 from inspect import isawaitable
 from typing import Any
 
@@ -23,6 +24,7 @@ from schema.execution.errors import RequestError, coded
 from schema.execution.memory import Load, Memory
 from schema.execution.plan import Plan, make_plan
 from schema.execution.run import Context, Result, Run
+from schema.execution.sharing import SharedRuns, arguments_below
 
 CACHE_BYTES = 16 * 2**20
 _BYTES_PER_STEP = 1000
@@ -49,6 +51,7 @@ class Executor:
         self.memory = Memory(config.memory_mb * 2**20)
         self._limits = config
         self._loaders = loaders
+        self._shared = SharedRuns()
         self._documents = LRUCache[str, Document](CACHE_BYTES, lambda document: document.size)
         self._plans = LRUCache[Hashable, tuple[Plan, int]](CACHE_BYTES, lambda sized: sized[1])
 
@@ -98,9 +101,11 @@ class Executor:
             return
         (step,) = operation.plan.root.steps
         try:
+            view = id(operation.plan), context.audience, *arguments_below(step, operation.variables)
             events = self.run(operation, context).call(step, step.field.subscribe, None)
             async with aclosing(await events if isawaitable(events) else events) as stream:
                 async for event in stream:
-                    yield await self.run(operation, context).result(event)
+                    run = partial(self.run(operation, context).result, event)
+                    yield await self._shared.result((view, id(event)), run)
         except Exception as error:
             raise RequestError([coded(error, step.nodes, [step.key])]) from None

@@ -51,6 +51,8 @@ class Traits:
     stable: bool = False
     """The value depends only on the source's version: not on the clock or on another row."""
     cost: int = 1
+    checks_input: bool = False
+    """The resolver takes arguments that could not be stored, to refuse them one by one."""
     needs: tuple[str, ...] = ()
     """What the loader of a remembered type must fetch for this field."""
 

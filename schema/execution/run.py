@@ -234,7 +234,8 @@ class Run:
         if not step.field.args:
             return {}
         arguments = get_argument_values(step.field, step.nodes[0], self._variables)
-        require_storable(arguments, "")
+        if not step.traits.checks_input:
+            require_storable(arguments, "")
         return arguments
 
     def _info(self, step: Step) -> GraphQLResolveInfo[Context]:

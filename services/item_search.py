@@ -1,0 +1,137 @@
+"""The Elasticsearch or OpenSearch cluster that holds classified items."""
+
+import ssl
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import httpx
+import orjson
+
+from domain.errors import Unavailable
+from domain.routing.settings import PollerConfig
+
+TIMEOUT = 30
+KEEP_ALIVE = "2m"
+Json = dict[str, Any]
+
+
+class SearchFailed(Unavailable):
+    def __init__(self, problem: str) -> None:
+        super().__init__("poller.unavailable", f"The search cluster {problem}")
+
+
+@dataclass(slots=True)
+class Index:
+    name: str
+    source: str
+    health: str | None
+    status: str | None
+    document_count: int | None
+
+
+@dataclass(slots=True)
+class Snapshot:
+    """A point in time. Any search may answer with a new id for it."""
+
+    id: str
+    opensearch: bool
+
+
+class ItemSearch:
+    def __init__(self, config: PollerConfig, http: httpx.AsyncClient) -> None:
+        self._config = config
+        self._http = http
+
+    async def indexes(self) -> list[Index]:
+        suffix = self._config.index_suffix
+        rows = await self._call("GET", f"_cat/indices/*{suffix}", format="json")
+        return [
+            Index(
+                row["index"],
+                row["index"].removesuffix(suffix),
+                row.get("health"),
+                row.get("status"),
+                int(row["docs.count"]) if row.get("docs.count") else None,
+            )
+            for row in sorted(rows, key=lambda row: row["index"])
+            if not row["index"].startswith(".")
+        ]
+
+    async def is_opensearch(self) -> bool:
+        if self._config.dialect != "auto":
+            return self._config.dialect == "opensearch"
+        about = await self._call("GET", "")
+        return "opensearch" in (about["version"].get("distribution") or about["tagline"]).lower()
+
+    @asynccontextmanager
+    async def snapshot(self, *, opensearch: bool) -> AsyncIterator[Snapshot]:
+        target = f"*{self._config.index_suffix},-.*"
+        endpoint = "_search/point_in_time" if opensearch else "_pit"
+        # Unlike Elasticsearch, OpenSearch by default opens one on whichever shards answer.
+        whole = {"allow_partial_pit_creation": "false"} if opensearch else {}
+        opened = await self._call("POST", f"{target}/{endpoint}", keep_alive=KEEP_ALIVE, **whole)
+        snapshot = Snapshot(opened["pit_id" if opensearch else "id"], opensearch)
+        try:
+            _require_whole(opened)
+            yield snapshot
+        finally:
+            with suppress(SearchFailed):  # it expires by itself
+                body = {"pit_id": [snapshot.id]} if opensearch else {"id": snapshot.id}
+                await self._call("DELETE", endpoint, body)
+
+    async def pages(
+        self, snapshot: Snapshot, query: Json, field: str
+    ) -> AsyncGenerator[list[Json]]:
+        """Yield the hits in order of a date field. A hit's `sort` starts with its milliseconds."""
+        by_time = {"order": "asc", "unmapped_type": "date", "numeric_type": "date", "missing": 0}
+        ties = ["_index", "_id"] if snapshot.opensearch else ["_shard_doc"]
+        sort = [{field: by_time}, *({name: "asc"} for name in ties)]
+        size = self._config.page_size
+        request: Json = {"size": size, "query": query, "sort": sort, "track_total_hits": False}
+        while True:
+            request["pit"] = {"id": snapshot.id, "keep_alive": KEEP_ALIVE}
+            found = await self._call("POST", "_search", request)
+            snapshot.id = found.get("pit_id", snapshot.id)
+            _require_whole(found)
+            if hits := found["hits"]["hits"]:
+                yield hits
+            if len(hits) < size:
+                return
+            request["search_after"] = hits[-1]["sort"]
+
+    async def _call(self, method: str, path: str, body: object = None, **params: str) -> Any:
+        try:
+            response = await self._http.request(method, path, json=body, params=params)
+            if response.is_success:
+                return orjson.loads(response.content)
+        except (httpx.HTTPError, orjson.JSONDecodeError) as error:
+            raise SearchFailed(f"gave no usable answer: {error!r}") from None
+        raise SearchFailed(f"answered {response.status_code}: {response.text[:300]}")
+
+
+def _require_whole(answer: Json) -> None:
+    shards = answer.get("_shards", {})
+    if answer.get("timed_out") or shards.get("failed"):
+        raise SearchFailed(f"gave a partial answer: {shards}")
+
+
+@cache
+def _trust(ca_file: str | None) -> ssl.SSLContext:
+    return ssl.create_default_context(cafile=ca_file)
+
+
+@asynccontextmanager
+async def connect(config: PollerConfig) -> AsyncIterator[ItemSearch]:
+    key, user = config.api_key, config.username
+    async with httpx.AsyncClient(
+        base_url=str(config.url),
+        auth=(user, config.password.get_secret_value()) if user else None,
+        headers={"Authorization": f"ApiKey {key.get_secret_value()}"} if key else None,
+        verify=_trust(config.ca_file),
+        timeout=TIMEOUT,
+        trust_env=False,
+    ) as http:
+        yield ItemSearch(config, http)

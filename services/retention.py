@@ -1,0 +1,45 @@
+"""Trimming the channel log. The record that does the dedup is never touched."""
+
+from datetime import datetime, timedelta
+from itertools import takewhile
+
+from domain.actors import OPERATOR, Actor, Role
+from domain.audit import Action
+from services import redis_feed, router
+from services.product import Product, Unit
+
+BATCH = 2000
+
+
+async def prune_batch(product: Product) -> bool:
+    """Remove some of what is past its retention. Returns whether more may wait."""
+    before = product.now() - timedelta(days=product.config.routing.retention_days)
+    async with product.transaction(OPERATOR) as unit:
+        await router.lock(unit)
+        await product.items.prune_rejections(unit.conn, before)
+        return BATCH in await _prune(unit, before)
+
+
+async def clear(product: Product, actor: Actor) -> int:
+    """Remove the whole log so far, and return how many messages that was."""
+    actor.require(Role.ADMIN)
+    total = 0
+    async with product.transaction(actor) as unit:
+        await router.lock(unit)
+        while any(removed := await _prune(unit, unit.now)):
+            total += removed[0]
+        unit.audit(Action.CHANNEL_HISTORY_CLEARED, messages=total)
+    return total
+
+
+async def _prune(unit: Unit, before: datetime) -> tuple[int, int]:
+    """Return how many messages and items went. What Redis has yet to get stays."""
+    product, conn = unit.product, unit.conn
+    fed = await product.state.cursor(conn, redis_feed.CURSOR) if product.redis else None
+    oldest = await product.channel_log.after(conn, 0, BATCH)
+    expired = list(
+        takewhile(lambda m: m.created_at < before and (fed is None or m.position <= fed), oldest)
+    )
+    if expired:
+        await product.channel_log.cut(conn, expired[-1].position)
+    return len(expired), await product.items.prune(conn, before, BATCH)
