@@ -71,7 +71,10 @@ async def feed_batch(product: Product, redis: Redis) -> bool:
         # The product's id keeps a new database from inheriting an old one's position.
         key = f"{prefix}:fed:{(await product.state.get(unit.conn)).id}"
         keys = [key, f"{key}:entries"]
-        fed, entries = await redis.pipeline().get(key).zrange(keys[1], 0, -1).execute()
+        both = redis.pipeline()
+        both.get(key)
+        both.zrange(keys[1], 0, -1)
+        fed, entries = await both.execute()
         sends = await _sends(unit, messages, int(fed or 0), set(map(int, entries)))
         streams = f"{prefix}:stream:" if settings.streams else ""
         script = redis.register_script(_SEND)

@@ -1,33 +1,14 @@
-"""From a publish to the channel log, its subscribers and Redis."""
+"""From a publish to the channel log, its subscribers and its history."""
 
 import asyncio
-import json
+from datetime import timedelta
 
-from redis.asyncio import Redis
-
-from services import redis_feed, router, tail
+from services import retention, tail
 from stores.sql import Appends
 from tests.support.client import eventually
+from tests.support.routing import LOG, OUTPUT, ids_on, item, log_of, route, subscribed
 
 SEA = [{"name": "Sea"}]
-OUTPUT = """subscription($channel: String! = "content:sea", $after: String) {
-    channelOutput(channel: $channel, after: $after) {
-        cursor kind itemId payload publication { title terms { name } } } }"""
-
-
-async def log_of(gateway, channel, length):
-    async def read():
-        query = (
-            "query($c: String!) { channelMessages(channel: $c) { nodes { cursor kind payload } } }"
-        )
-        nodes = (await gateway.reader(query, c=channel))["nodes"]
-        return len(nodes) >= length and nodes
-
-    return await eventually(read)
-
-
-async def subscribed(gateway):
-    await eventually(lambda: gateway.product.tail._inboxes)
 
 
 async def test_a_subscriber_gets_a_new_post_with_fresh_data(gateway, editor):
@@ -113,51 +94,165 @@ async def test_a_slow_commit_is_not_skipped(gateway, editor, monkeypatch):
         assert (await subscription.next())["itemId"] == (await slow)["id"]
 
 
-async def received(subscription, count):
-    async def one():
-        message = await eventually(lambda: subscription.get_message(timeout=0.1))
-        return message["channel"].decode(), json.loads(message["data"])
+async def test_an_invalid_item_holds_up_no_other_and_stays_visible(gateway, editor):
+    entry = await editor.create()
+    bad = [
+        item("score", quality_score=7.5),
+        item("date", published_date="2026-01-01T00:00:00"),
+        item("half", title="\ud800"),
+        item("huge", word_count=2**70),
+        item("nan", confidence=float("nan")),
+        item("nul\0"),
+        item(entry["id"]),
+        {"title": "No id"},
+        "text",
+    ]
+    result = await route(editor, item("a", quality_score=72.0), *bad, item("b", title="N\0L"))
+    assert result["accepted"] == 2
+    assert [each["index"] for each in result["rejected"]] == list(range(1, 10))
+    assert result["rejected"][0]["reason"].startswith("item.quality_score")
+    a, b = await log_of(gateway, "content:sea")
+    assert (a["payload"]["quality_score"], b["payload"]["title"]) == (72, "N\0L")
 
-    return [await one() for _ in range(count)]
+    await route(editor, item("score"), bad[1])
+    rejected = await editor("{ rejectedItems { totalCount nodes { itemId reason source } } }")
+    reasons = {each["itemId"]: each["reason"] for each in rejected["nodes"]}
+    assert (rejected["totalCount"], "score" in reasons) == (8, False)
+    assert "offset" in reasons["date"]
+    too_many = await editor.refusal_of("routeItems", "accepted", items=[{}] * 1001)
+    assert too_many["code"] == "request.too_large"
 
 
-async def test_redis_gets_each_item_once_even_if_a_batch_is_resent(launch, redis_server, prefix):
-    gateway = await launch(redis_url=redis_server.url, work=False)
+async def test_an_item_read_again_goes_only_to_new_channels(gateway, editor):
+    await asyncio.gather(*(route(editor, item("a"), item("a"), item("b")) for _ in range(3)))
+    await route(editor, item("a", "land", "a:b", title="Edited"), item("b", "sea", "land"))
+    log = await log_of(gateway, "content:*")
+    assert [(each["channel"], each["itemId"], each["kind"]) for each in log] == [
+        (f"content:{topic}", id, "PUBLISHED") for topic in ("sea", "land") for id in "ab"
+    ]
+    assert log[0]["payload"]["title"] == "Edited"
+    status = await editor("{ routerStatus { items deliveries duplicates droppedRoutes waiting } }")
+    assert list(status.values()) == [11, 4, 8, 1, 0]
+
+
+async def test_changing_a_channel(gateway, editor):
+    admin, fields = gateway.admin, "name enabled rulesVersion rules { summary }"
+    names = {"name": "Best", "slug": "best", "redisChannel": "feeds:best"}
+    id = (await admin.mutate("createChannel", "id", **names, rules={"minQualityScore": 50}))["id"]
+    await admin.mutate("createChannel", "id", name="All", slug="all", redisChannel="feeds:all")
+    assert await admin.mutate("updateChannel", fields, id=id, enabled=False) == {
+        "name": "Best",
+        "enabled": False,
+        "rulesVersion": 1,
+        "rules": {"summary": "Items with a quality score of at least 50."},
+    }
+    assert await admin("{ channels(enabled: true) { slug } }") == [{"slug": "all"}]
+    await route(editor, item("off", quality_score=90))
+    await admin.mutate("updateChannel", "id", id=id, enabled=True, rules={"includeTopics": ["sea"]})
+    assert await admin(f'{{ channel(id: "{id}") {{ rulesVersion }} }}') == {"rulesVersion": 2}
+    await route(editor, item("on"))
+    for changes, status in [
+        ({}, 422),
+        ({"name": None}, 422),
+        ({"redisChannel": "feeds:*"}, 422),
+        ({"rules": {"minQualityScore": 101}}, 422),
+        ({"slug": "all"}, 409),
+        ({"id": "none", "name": "x"}, 404),
+    ]:
+        refusal = await admin.refusal_of("updateChannel", "id", **{"id": id, **changes})
+        assert refusal["status"] == status, changes
+    await admin.mutate("deleteChannel", "", id=id)
+    await route(editor, item("late"))
+    assert await ids_on(gateway, "feeds:best") == ["on"]
+
+
+async def test_previews_explain_items_drafts_and_unsaved_rules(gateway, editor):
+    names = {"name": "Best", "slug": "best", "redisChannel": "feeds:best"}
+    await gateway.admin.mutate("createChannel", "id", **names, rules={"includeTopics": ["land"]})
+    report = "{ routes { channel } dropped { channel } misses { channel reason } }"
+    query = f"query($item: JSON!) {{ routingReport(item: $item) {report} }}"
+    assert await editor(query, item={"topics": ["sea", "a*"]}) == {
+        "routes": [{"channel": "content:sea"}],
+        "dropped": [{"channel": "content:a*"}],
+        "misses": [
+            {"channel": "feeds:best", "reason": "The channel needs one of the topics land."}
+        ],
+    }
+    assert (await editor.refused("{ routingPreview(item: {topics: 1}) { channel } }"))["field"] == (
+        "item.topics"
+    )
+    assert await ids_on(gateway, "*") == []
+
+    entry = await editor.create("Own", terms=SEA)
+    draft = await editor.mutate(
+        "saveDraft",
+        f"routing {report}",
+        entryId=entry["id"],
+        baseRevision=1,
+        expectedVersion=0,
+        content={"terms": [{"name": "Land"}]},
+    )
+    assert draft["routing"]["routes"] == [{"channel": "content:land"}, {"channel": "feeds:best"}]
+
+    await route(editor, item("a", "mining", title="Unrouted"), item("b", "air"))
+    preview = """{ rulesPreview(rules: {includeTopics: ["sea", "mining"]}) {
+        examined matchCount samples { title } } }"""
+    samples = [{"title": "Unrouted"}, {"title": "Own"}]
+    assert await editor(preview) == {"examined": 3, "matchCount": 2, "samples": samples}
+
+
+async def test_history_and_statistics(gateway, editor):
+    product, now = gateway.product, gateway.product.now()
+    names = {"name": "Idle", "slug": "idle", "redisChannel": "idle", "enabled": False}
+    await gateway.admin.mutate("createChannel", "id", **names)
+    for id, days in [("old", 20), ("mid", 3), ("new", 0)]:
+        product.now = lambda days=days: now - timedelta(days=days)
+        await route(editor, item(id, "sea", f"a_{id}", "aXb", title=id.title()))
+
+    async def history(arguments):
+        page = await editor(f"{{ channelHistory({arguments}) {{ nodes {{ item {{ title }} }} }} }}")
+        return [node["item"]["title"] for node in page["nodes"]]
+
+    then = (now - timedelta(days=3)).isoformat()
+    assert await history('channel: "content:a_*"') == ["New", "Mid", "Old"]
+    assert await history(f'channel: "content:sea", since: "{then}"') == ["New", "Mid"]
+    assert await history(f'channel: "content:sea", until: "{then}"') == ["Old"]
+    assert await history('itemId: "mid", first: 2') == ["Mid", "Mid"]
+    for period, total in [("TODAY", 3), ("WEEK", 6), ("MONTH", 9), ("ALL", 9)]:
+        assert await editor(f"{{ channelOverview(period: {period}) {{ total }} }}") == {
+            "total": total
+        }
+    assert (await editor.refused('{ channelOverview(timeZone: "/x") { total } }'))["status"] == 422
+    assert await editor("{ channelVolume(hours: 80) { channelCount } }") == {"channelCount": 4}
+    idle, *_, sea = await editor("{ channelActivity { name domain count channel { slug } } }")
+    assert idle == {"name": "idle", "domain": "admin", "count": 0, "channel": {"slug": "idle"}}
+    assert sea == {"name": "content:sea", "domain": "topic", "count": 3, "channel": None}
+    assert (await editor("{ topics { name count } }"))[-1] == {"name": "sea", "count": 3}
+
+
+async def test_retention_expires_only_cursors_that_lost_something_and_keeps_dedup(launch):
+    gateway = await launch(work=False)
     product, editor = gateway.product, gateway.editor
+    await route(editor, item("a", "sea", "land"), item("b"), "bad")
+    sea, land, _ = await log_of(gateway, "*", 3)
+    later = product.now() + timedelta(days=31)
+    product.now = lambda: later
+    await route(editor, item("c", "sea", "land"))
+    await retention.prune_batch(product)
+    assert [row["id"] for row in await gateway.sql("select id from {p}_items")] == ["c"]
+    assert await editor("{ rejectedItems { totalCount } }") == {"totalCount": 0}
 
-    async def route_and_feed():
-        await router.route_batch(product)
-        await redis_feed.feed_batch(product, product.redis)
+    refusal = await editor.refused(LOG, channel="content:sea", after=sea["cursor"])
+    assert refusal["code"] == "cursor.expired"
+    async with editor.subscribe(OUTPUT, channel="content:*", after=land["cursor"]) as expired:
+        assert (await expired.message())["payload"][0]["extensions"]["code"] == "cursor.expired"
+    async with editor.subscribe(OUTPUT, channel="content:land", after=land["cursor"]) as whole:
+        last = await whole.next()
+    assert last["itemId"] == "c"
 
-    async with (
-        Redis.from_url(redis_server.url) as redis,
-        redis.pubsub(ignore_subscribe_messages=True) as consumer,
-    ):
-        await consumer.subscribe("content:sea", f"{prefix}:withdrawn")
-        entry = await editor.create("One", terms=SEA)
-        await route_and_feed()
-        # As after a crash between Redis's answer and the commit.
-        await gateway.sql("update {p}_cursors set position = 0")
-        await gateway.sql("update {p}_routed set on_redis = false")
-        await route_and_feed()
-        for name, arguments in [("unpublish", {}), ("publish", {"revision": 1})]:
-            await editor.mutate(name, entryId=entry["id"], **arguments)
-            await route_and_feed()
-        await editor.create("Two", terms=SEA)
-        await route_and_feed()
-
-        one, withdrawal, two = await received(consumer, 3)
-    assert (one[1]["title"], two[1]["title"]) == ("One", "Two")
-    assert withdrawal == (f"{prefix}:withdrawn", {"id": entry["id"], "channel": "content:sea"})
-
-
-async def test_a_redis_outage_fails_no_publish_and_loses_no_event(launch, redis_server):
-    gateway = await launch(redis_url=redis_server.url)
-    async with gateway.reader.subscribe(OUTPUT) as subscription:
+    later += timedelta(seconds=1)
+    assert await gateway.admin("mutation { clearChannelHistory }") == 2
+    async with editor.subscribe(OUTPUT, channel="content:land", after=last["cursor"]) as resumed:
         await subscribed(gateway)
-        redis_server.stop()
-        await gateway.editor.create("During", terms=SEA)
-        assert (await subscription.next())["publication"]["title"] == "During"
-        assert await gateway.sql("select from {p}_routed where on_redis") == []
-        redis_server.start()
-        await eventually(lambda: gateway.sql("select from {p}_routed where on_redis"))
+        await route(editor, item("a", "land"), item("c", "land"), item("d", "land"))
+        assert (await resumed.next())["itemId"] == "d"

@@ -11,14 +11,13 @@ down_revision = "v1"
 
 def upgrade(p: str) -> None:
     key, time = sa.Text(collation="C"), sa.DateTime(timezone=True)
-    for name, type, fill in [
-        ("description", sa.Text(), "''"),
-        ("rules_version", sa.Integer(), "1"),
-        ("updated_at", time, "now()"),
-    ]:
-        column = sa.Column(name, type, nullable=False, server_default=sa.text(fill))
+    for column in (
+        sa.Column("description", sa.Text(), nullable=False, server_default=""),
+        sa.Column("rules_version", sa.Integer(), nullable=False, server_default="1"),
+        sa.Column("updated_at", time, nullable=False, server_default=sa.func.now()),
+    ):
         op.add_column(f"{p}_channels", column)
-        op.alter_column(f"{p}_channels", name, server_default=None)
+        op.alter_column(f"{p}_channels", column.name, server_default=None)
     op.add_column(f"{p}_messages", sa.Column("domain", key))
     op.create_index(f"{p}_messages_item", f"{p}_messages", ["item_id"])
     op.create_index(f"{p}_messages_time", f"{p}_messages", ["created_at"], postgresql_using="brin")
