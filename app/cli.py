@@ -130,7 +130,7 @@ def init() -> None:
 @cli.command
 def schema() -> None:
     """Print the GraphQL schema."""
-    print(print_schema(build_schema()))
+    print(print_schema(build_schema(load_config())))
 
 
 def _on_product(action: Callable[[Product], Awaitable[T]]) -> T:

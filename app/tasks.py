@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from app.loops import Loop
-from services import poller, redis_feed, retention, router
+from services import poller, redis_feed, retention, router, scheduling
 from services.product import Product
 
 
@@ -22,6 +22,7 @@ def server_loops(product: Product) -> Iterator[Loop]:
 
 def worker_loops(product: Product) -> Iterator[Loop]:
     """Any number of processes may share these."""
+    yield Loop("scheduler", partial(scheduling.run_due, product))
     yield Loop("router", partial(router.route_batch, product), router.INBOX, rest=0.025)
     if product.config.routing.retention_days:
         yield Loop("log retention", partial(retention.prune_batch, product), poll=600)

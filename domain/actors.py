@@ -1,6 +1,7 @@
 """Who is calling, and what each role may do."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from enum import IntEnum
 
 from domain.errors import Forbidden, Unauthenticated
@@ -43,6 +44,13 @@ class Actor:
 
     def may_edit(self, owner: str) -> bool:
         return self.has(Role.EDITOR) or (self.has(Role.AUTHOR) and owner == self.id)
+
+
+@dataclass(frozen=True, slots=True)
+class AccessToken:
+    actor: Actor
+    created_at: datetime
+    expires_at: datetime | None
 
 
 ANONYMOUS = Actor("anonymous", "anonymous", None)

@@ -10,6 +10,7 @@ class Action(StrEnum):
     ENTRY_CREATED = "entry.created"
     ENTRY_SAVED = "entry.saved"
     ENTRY_REVERTED = "entry.reverted"
+    ENTRY_SUBMITTED = "entry.submitted"
     ENTRY_REVIEWED = "entry.reviewed"
     ENTRY_PUBLISHED = "entry.published"
     ENTRY_UNPUBLISHED = "entry.unpublished"
@@ -21,6 +22,17 @@ class Action(StrEnum):
     ENTRY_DELETED = "entry.deleted"
     ENTRY_RESTORED = "entry.restored"
     ENTRY_PURGED = "entry.purged"
+
+    JOB_SCHEDULED = "job.scheduled"
+    JOB_CANCELLED = "job.cancelled"
+
+    RELEASE_CREATED = "release.created"
+    RELEASE_PUBLISHED = "release.published"
+    RELEASE_ROLLED_BACK = "release.rolled_back"
+    RELEASE_DELETED = "release.deleted"
+
+    PREVIEW_CREATED = "preview.created"
+    PREVIEW_REVOKED = "preview.revoked"
 
     TERM_CREATED = "term.created"
     TERM_RENAMED = "term.renamed"
@@ -34,6 +46,7 @@ class Action(StrEnum):
     BACKFILL_STARTED = "poller.backfill_started"
 
     TOKEN_CREATED = "token.created"
+    TOKEN_EXPIRY_SET = "token.expiry_set"
     TOKEN_REVOKED = "token.revoked"
 
 

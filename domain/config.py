@@ -28,11 +28,13 @@ from domain.gate import Policy
 from domain.melding.settings import MeldingConfig
 from domain.network import NetworkConfig
 from domain.routing.settings import RoutingConfig
+from domain.sign_in import OidcConfig
+from domain.typed_fields import FieldName, FieldSpec
 from domain.urls import canonical_url, encode_segment, site_path
 from domain.validation import Model, Name
 
 BUILT_IN_ROUTES = frozenset(
-    {"graphql", "healthz", "readyz", "metrics", "console"}
+    {"graphql", "healthz", "readyz", "metrics", "console", "preview"}
     | {"feed.xml", "atom.xml", "feed.json", "sitemap.xml", "robots.txt"}
     | {"browse", "_theme"}
 )
@@ -67,6 +69,8 @@ class TypeConfig(Model):
     content_type: str = "article"
     melding: bool = False
     gate: Policy = Policy()
+    require_approval: bool = False
+    fields: dict[FieldName, FieldSpec] = Field(default_factory=dict)
 
 
 class ApiConfig(Model):
@@ -99,6 +103,8 @@ class Config(Model):
     gate: Policy = Policy()
     rendering: RenderingConfig = RenderingConfig()
     routing: RoutingConfig = RoutingConfig()
+    search_language: str = "english"
+    oidc: OidcConfig | None = None
     api: ApiConfig = ApiConfig()
     log: LogConfig = LogConfig()
     network: NetworkConfig = NetworkConfig()
@@ -136,6 +142,14 @@ class Config(Model):
                 raise ValueError(f"types.{name}.melding needs [melding] with endpoint and key.")
             if len(name) == 1 and (self.search or self.events):
                 raise ValueError(f"Search needs two characters in a type's name: rename {name}.")
+        return self
+
+    @model_validator(mode="after")
+    def _references_lead_to_types(self) -> Self:
+        for name, type in self.types.items():
+            for field, spec in type.fields.items():
+                if spec.to and spec.to not in self.types:
+                    raise ValueError(f"types.{name}.fields.{field}.to: There is no type {spec.to}.")
         return self
 
     @cached_property

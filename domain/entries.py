@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 
-from domain.content import Content
-from domain.errors import Conflict, NotFound, Stale
+from domain.content import MAX_MESSAGE, Content
+from domain.errors import Invalid, NotFound, Stale, TooLarge
 from domain.gate import State, Visibility
 
 
@@ -65,6 +65,11 @@ class Entry:
         """The slugs whose paths it reserves."""
         return {self.head_slug, self.slug} - {""}
 
+    @property
+    def resting_state(self) -> State:
+        """Its state when it is offline with nothing planned."""
+        return State.UNPUBLISHED if self.published_at else State.DRAFT
+
     def expect_head(self, expected: int) -> None:
         if expected != self.head:
             raise Stale(
@@ -96,10 +101,12 @@ def no_such_revision(entry_id: str, number: int) -> NotFound:
     return NotFound("revision.not_found", message, entryId=entry_id, revision=number)
 
 
-def require_publishable(revision: Revision) -> None:
-    if hold := revision.hold:
-        message = f"A person must approve revision {revision.number} before it can go live."
-        raise Conflict(hold, message, entryId=revision.entry_id, revision=revision.number)
+def checked_note(text: str | None, field: str) -> str | None:
+    if text is not None and not text.strip():
+        raise Invalid(field, "It cannot be blank.")
+    if text is not None and len(text) > MAX_MESSAGE:
+        raise TooLarge(f"the length of {field}", MAX_MESSAGE, field=field)
+    return text
 
 
 @dataclass(slots=True)
@@ -125,3 +132,14 @@ class Review:
     approved: bool
     note: str | None
     reviewed_at: datetime
+
+
+@dataclass(slots=True)
+class Submission:
+    """A request for a review."""
+
+    entry_id: str
+    number: int
+    submitted_by: str
+    note: str | None
+    submitted_at: datetime

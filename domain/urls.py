@@ -6,17 +6,21 @@ from typing import Annotated
 from urllib.parse import parse_qsl, quote, quote_plus
 
 from ada_url import URL
-from pydantic import AfterValidator, StringConstraints
+from pydantic import AfterValidator
+
+MAX_URL = 4000
 
 
 def http_url(text: str) -> str:
     """Return the normal form of an absolute http(s) URL."""
     if not URL.can_parse(text) or (url := URL(text)).protocol not in {"http:", "https:"}:
         raise ValueError("Give an absolute http or https URL.")
-    return url.href
+    if len(href := url.href) > MAX_URL:
+        raise ValueError(f"A URL has at most {MAX_URL:,} characters once it is percent-encoded.")
+    return href
 
 
-HttpUrl = Annotated[str, StringConstraints(max_length=4000), AfterValidator(http_url)]
+HttpUrl = Annotated[str, AfterValidator(http_url)]
 
 
 def encode_segment(segment: str) -> str:

@@ -8,16 +8,35 @@ from strawberry.schema.config import StrawberryConfig
 from strawberry.tools import create_type
 
 from domain.config import Config
-from resolvers import channels, desk, publishing, reading, routing, taxonomy, writing
+from resolvers import (
+    channels,
+    collaboration,
+    desk,
+    finding,
+    product,
+    publishing,
+    reading,
+    releases,
+    routing,
+    scheduling,
+    taxonomy,
+    writing,
+)
 from resolvers.roots import tidy
 from schema.execution.executor import Executor
 from schema.publications import load_publications
 from schema.scalars import SCALARS
+from schema.typed_fields import add_typed_fields
 
 SUBJECTS = [
     reading.roots,
     desk.roots,
+    finding.roots,
+    product.roots,
     writing.roots,
+    collaboration.roots,
+    scheduling.roots,
+    releases.roots,
     publishing.roots,
     taxonomy.roots,
     channels.roots,
@@ -30,8 +49,15 @@ _DESCRIPTIONS = {
 }
 
 
-@cache
-def build_schema() -> GraphQLSchema:
+def build_schema(config: Config | None = None) -> GraphQLSchema:
+    """The schema of a product: the common one, with types for any fields that it declares."""
+    declared = (
+        {name: type.fields for name, type in config.types.items() if type.fields} if config else {}
+    )
+    return add_typed_fields(_new_schema(), declared) if declared else _common_schema()
+
+
+def _new_schema() -> GraphQLSchema:
     query, mutation, subscription = (
         create_type(name, [f for roots in SUBJECTS for f in roots.fields[name]], description=text)
         for name, text in _DESCRIPTIONS.items()
@@ -40,5 +66,8 @@ def build_schema() -> GraphQLSchema:
     return tidy(strawberry.Schema(query, mutation, subscription, config=config)._schema)
 
 
+_common_schema = cache(_new_schema)
+
+
 def build_executor(config: Config) -> Executor:
-    return Executor(build_schema(), config.api, {"Publication": load_publications})
+    return Executor(build_schema(config), config.api, {"Publication": load_publications})

@@ -12,12 +12,11 @@ from domain.actors import Role
 from domain.paging import Page, Window
 from resolvers.roots import Roots, TypeName
 from schema.context import Info, caller
-from schema.entries import AuditRecordConnection, Entry, EntryConnection
+from schema.entries import AuditRecordConnection, Entry
 from schema.fields import After, First, about
 from schema.gate import GateDecision
 from schema.revisions import RevisionConnection
 from services import desk
-from stores.entries import EntryFilter
 
 roots = Roots()
 
@@ -31,18 +30,6 @@ async def entry(
 ) -> model.Entry | None:
     """One entry by id or slug. An author finds only their own."""
     return await desk.find(*caller(info), id, slug, type)
-
-
-@roots.query(EntryConnection, Role.AUTHOR)
-async def entries(
-    info: Info,
-    state: Annotated[gate.State | None, about("Only entries in this state.")] = None,
-    type: TypeName = None,
-    first: First = 20,
-    after: After = None,
-) -> Page[model.Entry]:
-    """Every state but deleted unless `state` says so, last changed first."""
-    return await desk.list_entries(*caller(info), EntryFilter(state, type), Window(first, after))
 
 
 @roots.query(RevisionConnection, Role.AUTHOR)

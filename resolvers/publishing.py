@@ -7,14 +7,13 @@ from strawberry import ID
 from domain import entries
 from domain.actors import Role
 from domain.gate import Visibility
-from resolvers.roots import EntryId, Roots
+from resolvers.roots import EntryId, Number, Roots
 from schema.context import Info, caller
 from schema.entries import Entry
 from schema.fields import about
 from services import publishing
 
 roots = Roots()
-Number = Annotated[int, about("The revision's number.")]
 Reason = Annotated[str, about("Kept in the audit log. Readers do not see it.")]
 
 
@@ -41,18 +40,6 @@ async def set_visibility(
 ) -> entries.Entry:
     """Changes who may read an entry, at once."""
     return await publishing.set_visibility(*caller(info), entry_id, visibility)
-
-
-@roots.mutation(Entry, Role.EDITOR)
-async def review(
-    info: Info,
-    entry_id: EntryId,
-    revision: Number,
-    approve: Annotated[bool, about("The verdict. The latest one counts.")],
-    note: Annotated[str | None, about("Words for the author.")] = None,
-) -> entries.Entry:
-    """Records a person's verdict on one revision. A service token cannot review."""
-    return await publishing.review(*caller(info), entry_id, revision, approve, note)
 
 
 @roots.mutation(Entry, Role.EDITOR)

@@ -6,11 +6,11 @@ from strawberry import ID
 
 from domain.paging import Page, Window
 from domain.publications import PublicationRef
-from resolvers.roots import Roots, TypeName, Vocabulary
+from resolvers.roots import Roots, TermSlug, TypeName, Vocabulary, Where
 from schema.context import Info, caller
-from schema.fields import After, First, about
+from schema.fields import After, First, about, as_dict
 from schema.publications import Publication, PublicationConnection
-from services import reading
+from services import finding, reading
 from stores.listings import FeedFilter
 
 roots = Roots()
@@ -30,12 +30,18 @@ async def publication(
 @roots.query(PublicationConnection)
 async def feed(
     info: Info,
-    term: Annotated[str | None, about("A term's slug. Its descendants are included.")] = None,
+    term: TermSlug = None,
     vocabulary: Vocabulary = None,
     type: TypeName = None,
     first: First = 20,
     after: After = None,
+    where: Where = None,
 ) -> Page[PublicationRef]:
     """Listable publications, newest first, of every type unless one is given."""
-    where = FeedFilter(term, vocabulary, type)
-    return await reading.feed(info.context.product, where, Window(first, after))
+    product, window = info.context.product, Window(first, after)
+    if not where:
+        return await reading.feed(product, FeedFilter(term, vocabulary, type), window)
+    wanted = await finding.criteria(
+        product, type=type, term=term, vocabulary=vocabulary, fields=as_dict(where)
+    )
+    return await finding.feed(product, wanted, window)

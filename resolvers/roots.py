@@ -12,11 +12,17 @@ from strawberry.types.field import StrawberryField
 from domain.actors import Role
 from schema.execution.plan import Traits
 from schema.fields import about
+from schema.product import FieldFilter
 
 MUTATION_COST = 1000
 Declare = Callable[[Callable[..., Any]], StrawberryField]
 
 EntryId = Annotated[strawberry.ID, about("The entry's id.")]
+Number = Annotated[int, about("The revision's number.")]
+TermSlug = Annotated[str | None, about("A term's slug. Its descendants are included.")]
+Where = Annotated[
+    list[FieldFilter] | None, about("Tests on declared fields, all of which must pass.")
+]
 TypeName = Annotated[str | None, about("One of the product's types.")]
 Vocabulary = Annotated[str | None, about("One of the product's vocabularies.")]
 

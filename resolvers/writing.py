@@ -16,6 +16,9 @@ from services import drafts, writing
 roots = Roots()
 Content = Annotated[ContentInput, about("What to change.")]
 Publish = Annotated[bool, about("Also make the result live, which needs the editor role.")]
+Merge = Annotated[
+    bool, about("If the head has moved on, merge with it. Overlapping edits are still refused.")
+]
 ExpectedRevision = Annotated[int, about("The head revision as last seen.")]
 ExpectedVersion = Annotated[int, about("The draft's version as last seen, 0 for none.")]
 
@@ -41,10 +44,11 @@ async def save_revision(
     expected_revision: ExpectedRevision,
     content: Content,
     publish: Publish = False,
+    merge: Merge = False,
 ) -> entries.Entry:
     """Adds a revision on top of `expectedRevision`, unless nothing changed."""
     return await writing.save_revision(
-        *caller(info), entry_id, expected_revision, as_dict(content), publish=publish
+        *caller(info), entry_id, expected_revision, as_dict(content), publish=publish, merge=merge
     )
 
 
@@ -97,10 +101,10 @@ async def save_draft(
 
 @roots.mutation(Entry, Role.AUTHOR)
 async def commit_draft(
-    info: Info, entry_id: EntryId, expected_version: ExpectedVersion
+    info: Info, entry_id: EntryId, expected_version: ExpectedVersion, merge: Merge = False
 ) -> entries.Entry:
     """Makes the caller's draft a revision. A conflict keeps the draft."""
-    return await drafts.commit_draft(*caller(info), entry_id, expected_version)
+    return await drafts.commit_draft(*caller(info), entry_id, expected_version, merge=merge)
 
 
 @roots.mutation(Entry, Role.AUTHOR)

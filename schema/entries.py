@@ -13,7 +13,10 @@ from schema.connections import connection
 from schema.context import Info
 from schema.fields import After, First, about, field, grouped, relation
 from schema.gate import GateDecision
+from schema.jobs import ScheduledJob, waiting_jobs
+from schema.preview_links import PreviewLink, links_of
 from schema.publications import Publication
+from schema.reviews import Submission, submissions_of
 from schema.revisions import Diff, Draft, Revision, RevisionConnection
 from services import desk, reading
 
@@ -94,6 +97,9 @@ class Entry:
     drafts: list[Draft] = relation(_drafts, "Everyone's autosaves, the latest first.")
     diff: Diff = relation(_diffs, "The difference between two revisions.", cost=1000)
     gate: GateDecision = relation(_decisions, "The decision as things stand.")
+    scheduled: list[ScheduledJob] = relation(waiting_jobs, "Jobs that have not run yet.")
+    submission: Submission | None = relation(submissions_of, "Set while it waits for a review.")
+    preview_links: list[PreviewLink] = relation(links_of, "The links that still work.")
     old_paths: list[str] = relation(_old_paths, "The paths that redirect to it, oldest first.")
 
 

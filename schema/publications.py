@@ -1,7 +1,7 @@
 """What readers get. No type here has a field that leads to an entry, revision or draft."""
 
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
 import strawberry
 from strawberry.scalars import JSON
@@ -9,9 +9,9 @@ from strawberry.scalars import JSON
 from domain import publications, terms
 from schema.connections import connection
 from schema.context import Context, Info
-from schema.fields import TEXT_COST, computed, field, relation
+from schema.fields import TEXT_COST, about, computed, field, relation
 from schema.terms import Term
-from services import reading
+from services import finding, reading
 
 
 @strawberry.type(description="A source that a text names.")
@@ -55,6 +55,14 @@ def _canonical(root: publications.Publication, info: Info) -> str | None:
     return root.decision(product.config, product.now()).canonical
 
 
+async def _highlights(
+    root: list[publications.Publication],
+    info: Info,
+    text: Annotated[str, about("What was searched for.")],
+) -> list[str]:
+    return await finding.highlights(info.context.product, [each.text for each in root], text)
+
+
 async def _terms(root: list[publications.Publication], info: Info) -> list[list[terms.Term]]:
     return await reading.terms_by_id(info.context.product, (each.term_ids for each in root))
 
@@ -87,6 +95,12 @@ class Publication:
     citations: list[Citation] = field("In the order given.")
     disclosure: Disclosure | None = field(
         "Null for text that people wrote alone.", needs=("authorship", "facts")
+    )
+    highlight: str = relation(
+        _highlights,
+        "An excerpt around the first match, as HTML whose only tag is `<mark>`.",
+        cost=TEXT_COST,
+        needs=("text",),
     )
     retraction: str | None = field("The notice, if it is retracted.")
     robots: str = computed(_robots, "The gate's robots value at this moment.", needs=("facts",))

@@ -8,6 +8,7 @@ from strawberry.scalars import JSON
 
 from domain import authorship, entries, gate, terms
 from domain.diff import OpKind
+from domain.errors import Refusal
 from domain.routing import rules
 from schema.connections import connection
 from schema.content import Authorship, Price
@@ -62,6 +63,16 @@ class Review:
     reviewed_at: datetime = field("When it was given.")
 
 
+@strawberry.type(description="A reason why publishing would be refused.")
+class Blocker:
+    code: str = field("The error's code.")
+    message: str = computed(lambda root: str(root), "What to do about it.")
+
+
+async def _blockers(root: Revisions, info: Info) -> list[list[Refusal]]:
+    return await desk.future_blockers(info.context.product, root)
+
+
 def _disclosure(root: entries.Revision) -> authorship.Disclosure | None:
     return authorship.disclose(root.content.authorship, reviewed=root.reviewed)
 
@@ -99,6 +110,7 @@ class Revision(Content):
     word_count: int = field("The words of its body, as the gate counts them.")
     reviewed: bool = field("Whether its latest review is an approval.")
     hold: str | None = field("Why it cannot go live until a person approves it.")
+    blockers: list[Blocker] = relation(_blockers, "What keeps it from going live.")
     reviews: list[Review] = relation(_reviews, "Oldest first.")
     disclosure: Disclosure | None = computed(_disclosure, "What readers would be told.")
     gate: GateDecision = relation(_decisions, "The decision if this revision went live now.")

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import Annotated, Any
@@ -13,18 +12,18 @@ from pydantic import AwareDatetime, Field
 from domain import gate
 from domain.actors import Actor, Role
 from domain.audit import AuditRecord
+from domain.blockers import blockers
 from domain.content import Content
 from domain.diff import Diff, DiffMode, diff
 from domain.entries import Entry, Revision, no_such_revision
-from domain.errors import Invalid
+from domain.errors import Invalid, Refusal
 from domain.gate import Decision
 from domain.paging import Order, Page, Window
 from domain.publications import judge
 from services.product import Product
-from stores.entries import EntryFilter
 
 _Number = Annotated[int, Field(ge=0, lt=2**31)]
-_LAST_CHANGED = Order[Entry]("entries", updated_at=AwareDatetime, id=str)
+LAST_CHANGED = Order[Entry]("entries", updated_at=AwareDatetime, id=str)
 _NEWEST = Order[Revision]("revisions", number=_Number)
 _BY_ENTRY = Order[Revision]("citing", entry_id=str, number=_Number)
 _LATEST = Order[AuditRecord]("audit", id=int)
@@ -48,17 +47,6 @@ async def find(
     else:
         raise Invalid("id", "Give either an id or a slug.")
     return entry if entry and actor.may_edit(entry.owner) and type in {None, entry.type} else None
-
-
-async def list_entries(
-    product: Product, actor: Actor, where: EntryFilter, window: Window
-) -> Page[Entry]:
-    actor.require(Role.AUTHOR)
-    product.config.known_type(where.type)
-    where = replace(where, owner=_only_owner(actor) or where.owner)
-    start = _LAST_CHANGED.start(window)
-    rows = await product.read(product.entries.page, where, start, window.first + 1)
-    return _LAST_CHANGED.page(window, rows, partial(product.read, product.entries.count, where))
 
 
 async def revisions(
@@ -90,7 +78,7 @@ async def histories(product: Product, entries: list[Entry], window: Window) -> l
 
 async def citing(product: Product, actor: Actor, item_id: str, window: Window) -> Page[Revision]:
     actor.require(Role.AUTHOR)
-    store, owner = product.revisions, _only_owner(actor)
+    store, owner = product.revisions, only_owner(actor)
     rows = await product.read(
         store.citing, item_id, owner, _BY_ENTRY.start(window), window.first + 1
     )
@@ -134,6 +122,11 @@ async def future_decisions(product: Product, candidates: list[Revision]) -> list
     return [judge(product.config, entry, revision, now) for entry, revision in pairs]
 
 
+async def future_blockers(product: Product, candidates: list[Revision]) -> list[list[Refusal]]:
+    pairs = zip(await if_live(product, candidates), candidates, strict=True)
+    return [list(blockers(product.config, entry, revision)) for entry, revision in pairs]
+
+
 def evaluate_gate(actor: Actor, facts: Any, policy: Any, now: datetime | None) -> Decision:
     actor.require(Role.AUTHOR)
     return gate.evaluate(facts, {} if policy is None else policy, now)
@@ -149,5 +142,5 @@ async def audit_log(
     return _LATEST.page(window, rows, partial(product.read, product.audit.count, entry_id))
 
 
-def _only_owner(actor: Actor) -> str | None:
+def only_owner(actor: Actor) -> str | None:
     return None if actor.has(Role.EDITOR) else actor.id

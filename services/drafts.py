@@ -6,7 +6,7 @@ from domain.entries import Draft, Entry
 from domain.errors import NotFound, Stale
 from services.access import lock_entry
 from services.product import Product, Unit
-from services.writing import Edit, prepare, save
+from services.writing import Edit, prepare, save_onto
 
 
 async def save_draft(
@@ -38,15 +38,18 @@ async def save_draft(
     return draft
 
 
-async def commit_draft(product: Product, actor: Actor, entry_id: str, expected: int) -> Entry:
+async def commit_draft(
+    product: Product, actor: Actor, entry_id: str, expected: int, *, merge: bool
+) -> Entry:
     """Make the caller's draft a revision. A conflict keeps the draft."""
     actor.require(Role.AUTHOR)
     async with product.transaction(actor) as unit:
         entry = await lock_entry(unit, entry_id)
         draft = await _take(unit, entry_id, expected)
-        entry.expect_head(draft.base_revision)
-        head = await product.revisions.get(unit.conn, entry_id, entry.head)
-        return await save(unit, entry, head, Edit(draft.content, draft.message), publish=False)
+        if not merge:
+            entry.expect_head(draft.base_revision)
+        base = await product.revisions.get(unit.conn, entry_id, draft.base_revision)
+        return await save_onto(unit, entry, base, Edit(draft.content, draft.message), publish=False)
 
 
 async def discard_draft(product: Product, actor: Actor, entry_id: str, expected: int) -> Entry:

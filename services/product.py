@@ -13,6 +13,7 @@ from domain.actors import Actor
 from domain.audit import Action, AuditRecord
 from domain.config import Config
 from services.batching import Batcher
+from services.oidc import Issuer
 from services.signals import Signals
 from services.tail import Tail
 from stores import Stores
@@ -34,6 +35,7 @@ class Product(Stores):
         self.now: Callable[[], datetime] = partial(datetime.now, UTC)
         self.signals = Signals(config.prefix)
         self.tail = Tail(db, self.channel_log)
+        self.issuer = Issuer(config.oidc) if config.oidc else None
         self._batchers: dict[Hashable, Batcher[Any, Any]] = {}
 
     async def read(
@@ -75,6 +77,8 @@ class Unit:
     quiet: bool = False
     """Whether new publications go unannounced, as in an import."""
     appends: Appends = field(default_factory=Appends)
+    cause: dict[str, str] = field(default_factory=dict)
+    """The job or release on whose behalf it acts, for the audit log."""
     wakes: set[str] = field(default_factory=set)
     """The loops to wake once it has committed."""
 
@@ -82,7 +86,9 @@ class Unit:
         self, action: Action, entry_id: str | None = None, revision: int | None = None, **data: Any
     ) -> None:
         actor = self.actor
-        record = AuditRecord(self.now, actor.id, actor.name, action, entry_id, revision, data)
+        record = AuditRecord(
+            self.now, actor.id, actor.name, action, entry_id, revision, self.cause | data
+        )
         self.product.audit.add(self.appends, record)
 
 

@@ -7,7 +7,7 @@ from domain.entries import Entry, Revision
 from domain.errors import Conflict
 from domain.markdown import Rendered
 from domain.publications import Publication, project
-from services import router
+from services import indexing, router
 from services.product import Unit
 from services.rendering import render
 from stores.publications import Placement
@@ -51,6 +51,7 @@ async def refresh(unit: Unit, before: Entry, after: Entry, live: Live | None = N
             live = Live(revision, await render(product.config, revision.content))
         new = project(product.config, after, live.revision, live.rendered, unit.now)
         old = await product.publications.put(conn, new)
+        indexing.index(unit, after, live.revision, live.rendered.text)
 
     await _redirect(unit, old, new)
     if _listed_under(old) != _listed_under(new):
@@ -70,7 +71,9 @@ class Change:
 async def announce(unit: Unit, change: Change) -> None:
     """Queue what must be sent. It commits with the change, so neither can happen alone."""
     if any(each and each.listable for each in (change.old, change.new)):
-        if unit.quiet:
+        # A retraction or review is no reason to announce a post that was imported quietly.
+        same_text = change.old and change.old.listable and change.before.live == change.after.live
+        if unit.quiet or same_text:
             await router.reroute(unit, [change.after.id])
         else:
             router.enqueue(unit, [change.after.id])

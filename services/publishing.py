@@ -5,20 +5,19 @@ from typing import Any
 
 from domain.actors import Actor, Role
 from domain.audit import Action
-from domain.entries import Entry, Review, require_publishable
-from domain.errors import Invalid, Refusal, Stale, TooLarge
+from domain.blockers import require_publishable
+from domain.entries import Entry, checked_note
+from domain.errors import Stale
 from domain.gate import State, Visibility
 from services.access import lock_entry, require_own
 from services.product import Product, Unit
 from services.projection import Live, refresh, transition
 from services.rendering import render
 
-MAX_NOTE = 2000
-
 
 async def go_live(unit: Unit, before: Entry, after: Entry, live: Live) -> Entry:
     """The one publish function. `after` is the locked entry with any change not yet stored."""
-    require_publishable(live.revision)
+    require_publishable(unit.product.config, before, live.revision)
     if before.live == live.revision.number:
         return before
     unit.audit(Action.ENTRY_PUBLISHED, before.id, live.revision.number)
@@ -73,7 +72,7 @@ async def set_takedown(product: Product, actor: Actor, entry_id: str, reason: st
     """Hide the entry whatever is published, or with no reason stop doing so."""
     actor.require(Role.EDITOR)
     action = Action.ENTRY_TAKEDOWN_LIFTED if reason is None else Action.ENTRY_TAKEN_DOWN
-    return await _amend(product, actor, entry_id, action, takedown=_note(reason, "reason"))
+    return await _amend(product, actor, entry_id, action, takedown=checked_note(reason, "reason"))
 
 
 async def set_retraction(
@@ -82,7 +81,7 @@ async def set_retraction(
     """Mark the entry as retracted, or with no notice stop doing so."""
     actor.require(Role.EDITOR)
     action = Action.ENTRY_RETRACTION_LIFTED if notice is None else Action.ENTRY_RETRACTED
-    return await _amend(product, actor, entry_id, action, retraction=_note(notice, "notice"))
+    return await _amend(product, actor, entry_id, action, retraction=checked_note(notice, "notice"))
 
 
 async def _amend(
@@ -97,24 +96,6 @@ async def _amend(
         return await transition(unit, before, after)
 
 
-async def review(
-    product: Product, actor: Actor, entry_id: str, number: int, approve: bool, note: str | None
-) -> Entry:
-    actor.require(Role.EDITOR)
-    if not actor.is_person:
-        raise Refusal("review.reviewer_not_person", "Only a person's token can review.")
-    note = _note(note or None, "note")
-    async with product.transaction(actor) as unit:
-        entry = await lock_entry(unit, entry_id)
-        await product.revisions.get(unit.conn, entry_id, number)
-        verdict = Review(entry_id, number, actor.id, approve, note, unit.now)
-        await product.revisions.add_review(unit.conn, verdict)
-        unit.audit(Action.ENTRY_REVIEWED, entry_id, number, approved=approve)
-        if number == entry.live:
-            await refresh(unit, entry, entry)
-    return entry
-
-
 async def delete(product: Product, actor: Actor, entry_id: str) -> Entry:
     """Take the entry offline and out of lists. Its history and its path stay."""
     actor.require(Role.AUTHOR)
@@ -125,6 +106,7 @@ async def delete(product: Product, actor: Actor, entry_id: str) -> Entry:
             return entry
         if entry.state is not State.DRAFT:
             actor.require(Role.EDITOR)
+        await product.jobs.cancel_waiting(unit.conn, entry_id)
         unit.audit(Action.ENTRY_DELETED, entry_id, entry.live)
         return await transition(unit, entry, entry.offline(State.DELETED))
 
@@ -137,25 +119,16 @@ async def restore(product: Product, actor: Actor, entry_id: str) -> Entry:
         if entry.state is not State.DELETED:
             return entry
         unit.audit(Action.ENTRY_RESTORED, entry_id)
-        state = State.UNPUBLISHED if entry.published_at else State.DRAFT
-        return await transition(unit, entry, entry.offline(state))
+        return await transition(unit, entry, entry.offline(entry.resting_state))
 
 
 async def purge(product: Product, actor: Actor, entry_id: str, reason: str) -> str:
     """Withdraw the entry and erase all its text for good. The audit log stays."""
     actor.require(Role.ADMIN)
-    _note(reason, "reason")
+    checked_note(reason, "reason")
     async with product.transaction(actor) as unit:
         entry = await product.entries.lock(unit.conn, entry_id)
         await refresh(unit, entry, entry.offline(State.DELETED))
         await product.entries.purge(unit.conn, entry_id, reason, actor.id, unit.now)
         unit.audit(Action.ENTRY_PURGED, entry_id, reason=reason, revisions=entry.head)
     return entry_id
-
-
-def _note(text: str | None, field: str) -> str | None:
-    if text is not None and not text.strip():
-        raise Invalid(field, "It cannot be blank.")
-    if text is not None and len(text) > MAX_NOTE:
-        raise TooLarge(f"the length of {field}", MAX_NOTE, field=field)
-    return text

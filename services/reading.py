@@ -16,7 +16,7 @@ from services.product import Product
 from stores.listings import FeedFilter, FeedPage
 from stores.publications import Placement
 
-_NEWEST_FIRST = Order[PublicationRef]("feed", published_at=AwareDatetime, id=str)
+NEWEST_FIRST = Order[PublicationRef]("feed", published_at=AwareDatetime, id=str)
 
 
 async def find(
@@ -49,10 +49,10 @@ async def of_entries(
 async def feed(product: Product, where: FeedFilter, window: Window) -> Page[PublicationRef]:
     product.config.known_type(where.type)
     product.config.require_vocabulary(where.vocabulary)
-    start = _NEWEST_FIRST.start(window)
+    start = NEWEST_FIRST.start(window)
     page = FeedPage(where, window.first + 1, *start or ())
     refs = await product.batched(product.listings.pages).get(page) or []
-    return _NEWEST_FIRST.page(window, refs, partial(product.read, product.listings.count, where))
+    return NEWEST_FIRST.page(window, refs, partial(product.read, product.listings.count, where))
 
 
 async def load(

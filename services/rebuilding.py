@@ -6,10 +6,12 @@ import orjson
 
 from domain import gate, markdown
 from domain.actors import OPERATOR
-from domain.config import Config
+from domain.config import Config, TypeConfig
 from domain.errors import Refusal, SetupError
+from services import indexing
 from services.product import Product, Unit
 from services.projection import refresh, reserve_paths
+from services.rendering import render
 
 BATCH = 500
 
@@ -18,12 +20,18 @@ def fingerprint(config: Config) -> str:
     """Sum up all that a stored publication depends on, apart from its entry."""
     # The rest of a policy only gives noindex reasons, which are decided at read time.
     types = {
-        name: [type.path, config.policies[name].sensitive_categories]
+        name: [type.path, config.policies[name].sensitive_categories, _indexed(type)]
         for name, type in config.types.items()
     }
     renderer = [markdown.VERSION, config.rendering.model_dump()]
-    inputs = orjson.dumps([gate.VERSION, renderer, types], option=orjson.OPT_SORT_KEYS)
+    inputs = orjson.dumps(
+        [gate.VERSION, config.search_language, renderer, types], option=orjson.OPT_SORT_KEYS
+    )
     return sha256(inputs).hexdigest()
+
+
+def _indexed(type: TypeConfig) -> dict[str, object]:
+    return {name: [spec.type, spec.of, spec.choices] for name, spec in type.fields.items()}
 
 
 async def require_current(product: Product) -> None:
@@ -46,10 +54,12 @@ async def rebuild_if_needed(product: Product) -> None:
         if (await product.state.get(unit.conn)).fingerprint == wanted:
             return
         await product.paths.release_all(unit.conn)
+        await indexing.start_afresh(unit)
         last = ""
         while ids := await product.entries.ids_after(unit.conn, last, BATCH):
             for entry_id in ids:
                 await _rebuild(unit, entry_id)
+            await unit.appends.flush(unit.conn)
             last = ids[-1]
         await product.state.set_fingerprint(unit.conn, wanted)
         await product.state.raise_epoch(unit.conn)
@@ -64,6 +74,9 @@ async def _rebuild(unit: Unit, entry_id: str) -> None:
         await reserve_paths(unit, entry)
     except Refusal as refusal:
         raise SetupError(f"The paths of [types] do not suit {entry.id}: {refusal}") from None
+    if entry.head != entry.live:
+        head = await product.revisions.get(unit.conn, entry.id, entry.head)
+        indexing.index(unit, entry, head, (await render(product.config, head.content)).text)
     if entry.live:
         # Announce what this reveals, but not an archive that was imported quietly.
         old = (await product.publications.by_id(unit.conn, [entry.id]))[entry.id]

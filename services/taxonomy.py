@@ -7,7 +7,7 @@ from typing import Any
 from domain.actors import Actor, Role
 from domain.audit import Action
 from domain.content import MAX_TERMS
-from domain.errors import Invalid, NotFound, Refusal, TooLarge
+from domain.errors import Conflict, Invalid, NotFound, Refusal, TooLarge
 from domain.ids import new_id
 from domain.paging import Order, Page, Window
 from domain.slugs import first_free, slugify
@@ -106,6 +106,12 @@ async def rename(
     async with product.transaction(actor) as unit:
         term = await _lock_tree(unit, term_id)
         term.name = new.name or term.name
+        for other in await product.terms.candidates(unit.conn, [], [], [term.name]):
+            if other.id != term_id and (other.vocabulary, other.parent_id) == (
+                term.vocabulary,
+                term.parent_id,
+            ):
+                raise Conflict("term.exists", f"There is a term {other.name} already.")
         if description is not None:
             term.description = description or None
         await product.terms.update(unit.conn, term)

@@ -2,9 +2,10 @@
 
 import re
 import secrets
+from datetime import datetime
 from hashlib import sha256
 
-from domain.actors import ANONYMOUS, Actor, Role
+from domain.actors import ANONYMOUS, AccessToken, Actor, Role
 from domain.audit import Action
 from domain.errors import Conflict, Invalid, NotFound, Unauthenticated
 from domain.ids import new_id
@@ -13,7 +14,15 @@ from services.product import Product
 _NAME = re.compile(r"\w([\w .@'+-]{0,98}\w)?")
 
 
-async def create(product: Product, actor: Actor, name: str, role: Role, *, service: bool) -> str:
+async def create(
+    product: Product,
+    actor: Actor,
+    name: str,
+    role: Role,
+    *,
+    service: bool,
+    expires_at: datetime | None = None,
+) -> str:
     """Return a new token. One with a revoked token's name is the same person's."""
     actor.require(Role.ADMIN)
     if not _NAME.fullmatch(name):
@@ -24,9 +33,8 @@ async def create(product: Product, actor: Actor, name: str, role: Role, *, servi
         if not service:
             earlier = await product.tokens.subject(unit.conn, name)
             subject = earlier if earlier and earlier != subject else new_id("usr", unit.now)
-        if not await product.tokens.add(
-            unit.conn, Actor(subject, name, role), _hash(token), unit.now
-        ):
+        made = AccessToken(Actor(subject, name, role), unit.now, expires_at)
+        if not await product.tokens.add(unit.conn, made, _hash(token)):
             raise Conflict("token.exists", f"There is a token named {name}. Revoke it first.")
         unit.audit(Action.TOKEN_CREATED, name=name, role=role.name.lower(), subject=subject)
     return token
@@ -36,8 +44,25 @@ async def revoke(product: Product, actor: Actor, name: str) -> None:
     actor.require(Role.ADMIN)
     async with product.transaction(actor) as unit:
         if not await product.tokens.revoke(unit.conn, name):
-            raise NotFound("token.not_found", f"No token named {name} is in force.")
+            raise _no_such_token(name)
         unit.audit(Action.TOKEN_REVOKED, name=name)
+
+
+async def set_expiry(
+    product: Product, actor: Actor, name: str, expires_at: datetime | None
+) -> AccessToken:
+    actor.require(Role.ADMIN)
+    async with product.transaction(actor) as unit:
+        token = await product.tokens.set_expiry(unit.conn, name, expires_at)
+        if token is None:
+            raise _no_such_token(name)
+        unit.audit(Action.TOKEN_EXPIRY_SET, name=name, expiresAt=expires_at)
+    return token
+
+
+async def list_tokens(product: Product, actor: Actor) -> list[AccessToken]:
+    actor.require(Role.ADMIN)
+    return await product.read(product.tokens.all)
 
 
 async def authenticate(product: Product, authorization: str | None) -> Actor:
@@ -46,10 +71,17 @@ async def authenticate(product: Product, authorization: str | None) -> Actor:
         return ANONYMOUS
     scheme, _, token = authorization.partition(" ")
     if scheme.lower() == "bearer" and token.isascii():
-        hashed = _hash(token.strip())
-        if actor := await product.batched(product.tokens.actors).get(hashed):
-            return actor
+        if product.issuer and token.count(".") == 2:
+            return await product.issuer.verify(token.strip())
+        if found := await product.batched(product.tokens.by_hash).get(_hash(token.strip())):
+            if found.expires_at and found.expires_at <= product.now():
+                raise Unauthenticated("auth.token_expired", "The token has expired.")
+            return found.actor
     raise Unauthenticated("auth.required", "The bearer token is unknown or revoked.")
+
+
+def _no_such_token(name: str) -> NotFound:
+    return NotFound("token.not_found", f"No token named {name} is in force.")
 
 
 def _hash(token: str) -> bytes:

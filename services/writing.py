@@ -1,8 +1,10 @@
 """Creating entries and adding revisions."""
 
+import asyncio
 from dataclasses import dataclass
 from datetime import datetime
 
+from domain import merging
 from domain.actors import Actor, Role
 from domain.audit import Action
 from domain.config import is_built_in
@@ -12,7 +14,7 @@ from domain.errors import Forbidden, Invalid, Stale, TooLarge
 from domain.gate import Visibility
 from domain.ids import new_id
 from domain.slugs import clean_slug, slugify
-from services import taxonomy
+from services import indexing, references, taxonomy
 from services.access import lock_entry, require_editable
 from services.product import Product, Unit
 from services.projection import Live, store
@@ -49,14 +51,24 @@ async def create_entry(
 
 
 async def save_revision(
-    product: Product, actor: Actor, entry_id: str, expected: int, changes: Changes, *, publish: bool
+    product: Product,
+    actor: Actor,
+    entry_id: str,
+    expected: int,
+    changes: Changes,
+    *,
+    publish: bool,
+    merge: bool,
 ) -> Entry:
     _require_writer(actor, publish)
     async with product.transaction(actor) as unit:
         entry = await lock_entry(unit, entry_id)
-        entry.expect_head(expected)
-        head = await product.revisions.get(unit.conn, entry.id, entry.head)
-        return await save(unit, entry, head, await prepare(unit, entry, head, changes), publish)
+        if not merge:
+            entry.expect_head(expected)
+        base = await product.revisions.get(unit.conn, entry.id, expected)
+        return await save_onto(
+            unit, entry, base, await prepare(unit, entry, base, changes), publish
+        )
 
 
 async def upsert_entry(
@@ -117,10 +129,29 @@ async def prepare(unit: Unit, entry: Entry, base: Revision | None, changes: Chan
         changes["slug"] = await free_slug(unit, entry, slugify(title or ""))
 
     content = edit(base.content if base else None, changes, unit.actor)
-    may_review = unit.actor.is_person and unit.actor.has(Role.EDITOR)
-    if base and base.hold and not content.authorship.hold and not may_review:
-        raise Forbidden("auth.forbidden", "Only someone who may review can relabel held text.")
+    _require_hold_kept(unit.actor, base, content)
     return Edit(content, message)
+
+
+async def save_onto(unit: Unit, entry: Entry, base: Revision, new: Edit, publish: bool) -> Entry:
+    """Save an edit of the base, merged with whatever has been saved since."""
+    if base.number == entry.head:
+        return await save(unit, entry, base, new, publish)
+    head = await unit.product.revisions.get(unit.conn, entry.id, entry.head)
+    new.content, clashes = await asyncio.to_thread(
+        merging.merge, base.content, new.content, head.content
+    )
+    if clashes:
+        raise Stale(
+            "revision.merge_conflict",
+            f"Revision {entry.head} changed the same places.",
+            entryId=entry.id,
+            expected=base.number,
+            current=entry.head,
+            conflicts=[clash._asdict() for clash in clashes],
+        )
+    _require_hold_kept(unit.actor, head, new.content)
+    return await save(unit, entry, head, new, publish)
 
 
 async def save(unit: Unit, entry: Entry, head: Revision | None, new: Edit, publish: bool) -> Entry:
@@ -129,6 +160,9 @@ async def save(unit: Unit, entry: Entry, head: Revision | None, new: Edit, publi
     if head and new.content.same_as(head.content):
         return await go_live(unit, entry, entry, Live(head, rendered)) if publish else entry
 
+    if new.kind is not RevisionKind.REVERT:
+        before = head.content.fields if head else {}
+        await references.check_fields(unit, entry, new.content.fields, before)
     revision = Revision(
         entry_id=entry.id,
         number=entry.head + 1,
@@ -148,6 +182,7 @@ async def save(unit: Unit, entry: Entry, head: Revision | None, new: Edit, publi
     unit.audit(action, entry.id, revision.number)
     if publish:
         return await go_live(unit, entry, entry.with_head(revision), Live(revision, rendered))
+    indexing.index(unit, entry, revision, rendered.text)
     return await store(unit, entry, entry.with_head(revision))
 
 
@@ -190,3 +225,9 @@ def _checked_slug(slug: str, field: str) -> str:
 
 def _require_writer(actor: Actor, publish: bool) -> None:
     actor.require(Role.EDITOR if publish else Role.AUTHOR)
+
+
+def _require_hold_kept(actor: Actor, base: Revision | None, content: Content) -> None:
+    may_review = actor.is_person and actor.has(Role.EDITOR)
+    if base and base.hold and not content.authorship.hold and not may_review:
+        raise Forbidden("auth.forbidden", "Only someone who may review can relabel held text.")

@@ -6,12 +6,17 @@ from stores.channel_log import ChannelLogStore
 from stores.channels import ChannelStore
 from stores.drafts import DraftStore
 from stores.entries import EntryStore
+from stores.finder import FinderStore
 from stores.items import ItemStore
+from stores.jobs import JobStore
 from stores.listings import ListingStore
 from stores.paths import PathStore
+from stores.preview_links import PreviewStore
 from stores.publications import PublicationStore
+from stores.releases import ReleaseStore
 from stores.revisions import RevisionStore
 from stores.state import StateStore
+from stores.submissions import SubmissionStore
 from stores.tables import Tables
 from stores.terms import TermStore
 from stores.tokens import TokenStore
@@ -32,6 +37,11 @@ class Stores:
         self.publications = PublicationStore(tables)
         self.terms = TermStore(tables)
         self.listings = ListingStore(tables)
+        self.finder = FinderStore(tables)
+        self.releases = ReleaseStore(tables)
+        self.jobs = JobStore(tables)
+        self.submissions = SubmissionStore(tables)
+        self.previews = PreviewStore(tables)
         self.channels = ChannelStore(tables)
         self.channel_log = ChannelLogStore(tables)
         self.channel_history = ChannelHistoryStore(tables)

@@ -1,6 +1,6 @@
 """The audit log. A trigger refuses every change to its rows."""
 
-from sqlalchemy import JSON, Integer, Text, bindparam, insert, select
+from sqlalchemy import JSON, Integer, Text, bindparam, func, insert, select
 
 from domain.audit import AuditRecord
 from stores.database import Connection
@@ -36,6 +36,12 @@ class AuditStore:
             )
             for of_entry, query in lists.items()
         }
+        wanted = unnest(audit.c.entry_id).subquery()
+        newest = select(func.max(audit.c.id)).where(audit.c.entry_id == wanted.c.entry_id)
+        self._latest = Statement(select(wanted.c.entry_id, newest.scalar_subquery()))
+        self._since = Statement(
+            lists[True].where(audit.c.id > param(audit.c.id)).order_by(audit.c.id)
+        )
 
     def add(self, appends: Appends, record: AuditRecord) -> None:
         appends.add(self._add, **transpose([record], *self._names))
@@ -49,3 +55,10 @@ class AuditStore:
 
     async def count(self, conn: Connection, entry_id: str | None) -> int:
         return int(await self._count[entry_id is not None].value(conn, entry_id=entry_id))
+
+    async def latest(self, conn: Connection, entry_ids: list[str]) -> dict[str, int | None]:
+        return {row[0]: row[1] for row in await self._latest.all(conn, entry_id=entry_ids)}
+
+    async def since(self, conn: Connection, entry_id: str, record_id: int) -> list[AuditRecord]:
+        rows = await self._since.all(conn, entry_id=entry_id, id=record_id)
+        return [AuditRecord(**row) for row in rows]

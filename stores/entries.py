@@ -1,12 +1,9 @@
 """Entries, and the record of those that were purged."""
 
-from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
-from typing import Any
 
 from asyncpg import Record
-from sqlalchemy import Integer, Select, Text, bindparam, delete, select, update
+from sqlalchemy import Integer, Text, bindparam, delete, select, update
 
 from domain.entries import Entry
 from domain.errors import Gone, NotFound
@@ -14,27 +11,13 @@ from domain.gate import State, Visibility
 from stores.database import Connection
 from stores.sql import (
     Statement,
-    after,
     among,
     attributes,
-    count,
     equals,
     insert_one,
-    keyset,
     param,
 )
-from stores.tables import END_OF_TIME, Key, Tables, Time, optional, primary, required
-
-
-@dataclass(frozen=True, slots=True)
-class EntryFilter:
-    state: State | None = None
-    type: str | None = None
-    owner: str | None = None
-
-    @property
-    def given(self) -> tuple[str, ...]:
-        return tuple(name for name, value in attributes(self).items() if value is not None)
+from stores.tables import Key, Tables, Time, optional, primary, required
 
 
 def entry_from(row: Record) -> Entry:
@@ -45,7 +28,7 @@ def entry_from(row: Record) -> Entry:
 
 class EntryStore:
     def __init__(self, tables: Tables) -> None:
-        self._entries = entries = tables.declare(
+        entries = tables.declare(
             "entries",
             primary("id", Key),
             required("type", Key),
@@ -68,6 +51,7 @@ class EntryStore:
         tables.index("entries_owner", entries.c.owner, *recency)
         tables.index("entries_type", entries.c.type, *recency)
         tables.index("entries_state", entries.c.state, *recency)
+        tables.index("entries_published", entries.c.published_at)
         imported = entries.c.origin.is_not(None)
         tables.index("entries_origin", entries.c.origin, unique=True, where=imported)
         purges = tables.declare(
@@ -98,19 +82,12 @@ class EntryStore:
         self._was_purged = Statement(select(purges).where(equals(purges.c.entry_id)))
         self._record_purge = Statement(insert_one(purges))
         self._delete = Statement(delete(entries).where(equals(entries.c.id)))
-        self._page = cache(self._page_statement)
-        self._count = cache(lambda given: count(self._matching(given)))
-
-    def _matching(self, given: tuple[str, ...]) -> Select[*tuple[Any, ...]]:
-        entries = self._entries
-        query = select(entries).where(*(equals(entries.c[name]) for name in given))
-        return query if "state" in given else query.where(entries.c.state != State.DELETED.value)
-
-    def _page_statement(self, given: tuple[str, ...]) -> Statement:
-        recency = self._entries.c.updated_at, self._entries.c.id
-        key, start = keyset(*recency)
-        query = self._matching(given).where(key < start).limit(bindparam("limit"))
-        return Statement(query.order_by(*(column.desc() for column in recency)))
+        self._lock_many = Statement(
+            select(entries)
+            .where(among(entries.c.id, "ids"))
+            .order_by(entries.c.id)
+            .with_for_update(key_share=True)
+        )
 
     async def add(self, conn: Connection, entry: Entry) -> None:
         await self._add.all(conn, **attributes(entry))
@@ -129,21 +106,15 @@ class EntryStore:
             raise Gone("entity.purged", "This entry was purged.", entryId=entry_id)
         raise NotFound("entry.not_found", f"No entry has the id {entry_id}.")
 
+    async def lock_many(self, conn: Connection, ids: list[str]) -> dict[str, Entry]:
+        """Lock those that exist in the order of their ids, so that two callers cannot deadlock."""
+        return {row["id"]: entry_from(row) for row in await self._lock_many.all(conn, ids=ids)}
+
     async def has_origin(self, conn: Connection, origin: str) -> bool:
         return bool(await self._by_origin.all(conn, origin=origin))
 
     async def ids_after(self, conn: Connection, entry_id: str, limit: int) -> list[str]:
         return await self._ids_after.column(conn, id=entry_id, limit=limit)
-
-    async def page(
-        self, conn: Connection, where: EntryFilter, start: tuple[Any, ...] | None, limit: int
-    ) -> list[Entry]:
-        params = attributes(where) | after(start or (END_OF_TIME, ""))
-        rows = await self._page(where.given).all(conn, **params, limit=limit)
-        return [entry_from(row) for row in rows]
-
-    async def count(self, conn: Connection, where: EntryFilter) -> int:
-        return int(await self._count(where.given).value(conn, **attributes(where)))
 
     async def purge(
         self, conn: Connection, entry_id: str, reason: str, by: str, now: datetime

@@ -47,6 +47,7 @@ class PathStore:
         self._release_all = Statement(delete(paths))
         entries = tables["entries"]
         holder = select(entries).join(paths).where(equals(paths.c.path))
+        self._holders = Statement(select(paths).where(among(paths.c.path, "paths")))
         self._holder = Statement(holder)
         self._lock_holder = Statement(holder.with_for_update(key_share=True, of=entries))
         self._used = Statement(
@@ -64,7 +65,8 @@ class PathStore:
         """Make these the entry's only paths. Returns those that another entry holds."""
         params = {"entry_id": entry_id, "path": sorted(paths)}
         reserved = await self._reserve.column(conn, **params)
-        await self._release_others.all(conn, **params)
+        if len(reserved) == len(paths):  # else two entries that swap slugs would deadlock
+            await self._release_others.all(conn, **params)
         return paths.difference(reserved)
 
     async def release_all(self, conn: Connection) -> None:
@@ -73,6 +75,9 @@ class PathStore:
     async def holder(self, conn: Connection, path: str) -> Entry | None:
         row = await self._holder.first(conn, path=path)
         return entry_from(row) if row else None
+
+    async def holders(self, conn: Connection, paths: list[str]) -> dict[str, str]:
+        return {row[0]: row[1] for row in await self._holders.all(conn, paths=paths)}
 
     async def lock_holder(self, conn: Connection, path: str) -> Entry | None:
         row = await self._lock_holder.first(conn, path=path)

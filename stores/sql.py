@@ -53,6 +53,11 @@ class Statement:
         sql, names = self.compiled
         return await conn.fetch(sql, *[params[name] for name in names])
 
+    async def replanned(self, conn: Connection, /, **params: object) -> list[Record]:
+        """Like `all`, but planned for these very values each time."""
+        sql, names = self.compiled
+        return await (await conn.prepare(sql, name="")).fetch(*[params[name] for name in names])
+
     async def first(self, conn: Connection, /, **params: object) -> Record | None:
         rows = await self.all(conn, **params)
         return rows[0] if rows else None

@@ -10,9 +10,11 @@ from sqlalchemy import (
     column,
     delete,
     exists,
+    func,
     or_,
     select,
     table,
+    union,
     update,
 )
 
@@ -78,6 +80,13 @@ class TermStore:
                 terms.c.slug.between(param(terms.c.slug), param(terms.c.slug, "last")),
             )
         )
+        named = select(terms.c.id).where(equals_if_given(terms.c.vocabulary))
+        self._of_vocabulary = Statement(named)
+        named = named.where(equals(terms.c.slug)).correlate(None)
+        under = terms.c.ancestor_ids.op("&&")(
+            func.array(named.scalar_subquery()).collate("default")
+        )
+        self._subtree = Statement(union(named, select(terms.c.id).where(under)))
         self._page = Statement(
             of_vocabulary.where(key > start).order_by(*order).limit(bindparam("limit"))
         )
@@ -114,6 +123,13 @@ class TermStore:
         keys = [name_key(name) for name in names]
         rows = await self._candidates.all(conn, ids=ids, slugs=slugs, names=keys)
         return [Term(*row) for row in rows]
+
+    async def subtree_ids(
+        self, conn: Connection, slug: str | None, vocabulary: str | None
+    ) -> list[str]:
+        """Return the terms of this slug with their descendants, or else the whole vocabulary."""
+        statement = self._of_vocabulary if slug is None else self._subtree
+        return await statement.column(conn, slug=slug, vocabulary=vocabulary)
 
     async def slugs_like(self, conn: Connection, vocabulary: str, slug: str) -> set[str]:
         """Return the slug and its numbered forms, as far as they are taken."""

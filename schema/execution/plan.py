@@ -59,7 +59,9 @@ class Traits:
 
 def traits_of(field: GraphQLField) -> Traits:
     declared = field.extensions.get("strawberry-definition")
-    traits: Traits = (declared and declared.metadata.get(Traits)) or Traits()
+    traits: Traits = (
+        declared.metadata.get(Traits) if declared else field.extensions.get("traits")
+    ) or Traits()
     if declared and declared.is_basic_field and not traits.attribute:
         return replace(traits, attribute=declared.python_name, stable=True)
     return traits

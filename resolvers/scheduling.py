@@ -1,0 +1,55 @@
+"""Scheduled jobs."""
+
+from datetime import datetime
+from typing import Annotated
+
+from strawberry import ID
+
+from domain.actors import Role
+from domain.jobs import Job, JobStatus
+from domain.paging import Page, Window
+from resolvers.roots import EntryId, Number, Roots
+from schema.context import Info, caller
+from schema.fields import After, First, about
+from schema.jobs import ScheduledJob, ScheduledJobConnection
+from services import scheduling
+
+roots = Roots()
+At = Annotated[datetime, about("When, with an offset. A time in the past means at once.")]
+
+
+@roots.query(ScheduledJobConnection, Role.EDITOR)
+async def scheduled_jobs(
+    info: Info,
+    status: Annotated[JobStatus, about("Only jobs that have come this far.")] = JobStatus.PENDING,
+    first: First = 20,
+    after: After = None,
+) -> Page[Job]:
+    """Jobs by the time that they are due."""
+    return await scheduling.list_jobs(*caller(info), status, Window(first, after))
+
+
+@roots.mutation(ScheduledJob, Role.EDITOR)
+async def schedule_publish(info: Info, entry_id: EntryId, revision: Number, at: At) -> Job:
+    """Publishes this revision then, whatever is saved meanwhile. Repeating it gives the same job."""
+    return await scheduling.schedule_entry(*caller(info), entry_id, revision, at)
+
+
+@roots.mutation(ScheduledJob, Role.EDITOR)
+async def schedule_unpublish(info: Info, entry_id: EntryId, at: At) -> Job:
+    """Takes the entry offline then."""
+    return await scheduling.schedule_entry(*caller(info), entry_id, None, at)
+
+
+@roots.mutation(ScheduledJob, Role.EDITOR)
+async def schedule_release(
+    info: Info, id: Annotated[ID, about("The release's id.")], at: At
+) -> Job:
+    """Puts a release out then, in place of any time that it had."""
+    return await scheduling.schedule_release(*caller(info), id, at)
+
+
+@roots.mutation(ScheduledJob, Role.EDITOR)
+async def cancel_job(info: Info, id: Annotated[ID, about("The job's id.")]) -> Job:
+    """Cancels a job that has not taken effect."""
+    return await scheduling.cancel(*caller(info), id)

@@ -1,0 +1,66 @@
+"""Releases."""
+
+from datetime import datetime
+from typing import Any
+
+import strawberry
+
+from domain import entries, releases
+from domain.errors import Refusal
+from schema.connections import connection
+from schema.context import Info
+from schema.entries import Entry
+from schema.fields import field, grouped, relation
+from schema.jobs import ScheduledJob, entries_of, waiting_jobs
+from schema.revisions import Blocker, Revision
+from services.releases import blockers_of
+
+strawberry.enum(releases.ReleaseState, description="Only an OPEN release can change.")
+
+
+async def _revisions(root: list[releases.Member], info: Info) -> list[entries.Revision | None]:
+    product, keys = info.context.product, [(each.entry_id, each.revision or 0) for each in root]
+    found = await product.batched(product.revisions.get_many).load(keys)
+    return [found.get(key) for key in keys]
+
+
+async def _blockers(root: list[releases.Member], info: Info) -> list[list[Refusal]]:
+    return await blockers_of(info.context.product, root)
+
+
+@strawberry.type(description="One entry's part in a release.")
+class ReleaseMember:
+    entry: Entry = relation(entries_of, "The entry.")
+    revision: Revision | None = relation(
+        _revisions, "What goes live, with its `gate` and `routes`. Null takes the entry offline."
+    )
+    previous: int | None = field("What was live when the release went out.")
+    blockers: list[Blocker] = relation(_blockers, "What would stop the release now.")
+
+
+@strawberry.input(description="One entry's part in a release.")
+class ReleaseMemberInput:
+    entry_id: strawberry.ID = strawberry.field(description="The entry's id.")
+    revision: int | None = strawberry.field(description="What goes live; none takes it offline.")
+
+
+async def _members(root: list[releases.Release], info: Info) -> list[list[releases.Member]]:
+    product, ids = info.context.product, [release.id for release in root]
+    members = await product.read(product.releases.members, ids)
+    return grouped(ids, ((member.release_id, member) for member in members))
+
+
+@strawberry.type(
+    description="Publishes and unpublishes that happen in one transaction, or not at all."
+)
+class Release:
+    id: strawberry.ID = field("`rel_` and a ULID.")
+    name: str = field("For people.")
+    state: releases.ReleaseState = field("Where it stands.")
+    created_at: datetime = field("When it was made.")
+    published_at: datetime | None = field("When it went out.")
+    members: list[ReleaseMember] = relation(_members, "By entry id.")
+    scheduled: list[ScheduledJob] = relation(waiting_jobs, "The job that will put it out, if any.")
+
+
+ReleaseConnection: Any = connection(Release)
