@@ -21,23 +21,27 @@ SCRIPT_BYTES = 2 * 2**20
 # Redis notes what it has been fed in the same step, so a resend after a crash is harmless.
 # Each item's JSON crosses the wire once, however many channels it goes to.
 _SEND = """
-local fed = tonumber(redis.call('GET', KEYS[1]) or 0)
+local fed = redis.call('GET', KEYS[1]) or '0'
 local streams, length, tails = ARGV[2], ARGV[3], {}
 redis.call('ZREMRANGEBYSCORE', KEYS[2], 0, ARGV[4])
-for _, send in ipairs(cjson.decode(ARGV[1])) do
-    local position, channel, opening, n, is_entry = unpack(send)
-    if tonumber(position) > fed then
-        tails[n] = tails[n] or string.sub(ARGV[4 + n], 2)
-        local text = opening .. tails[n]
-        if streams ~= '' then
-            redis.call('XADD', streams .. channel, 'MAXLEN', '~', length, '*',
-                'position', position, 'message', text)
+local ok, failure = pcall(function()
+    for _, send in ipairs(cjson.decode(ARGV[1])) do
+        local position, channel, opening, n, is_entry = unpack(send)
+        if tonumber(position) > tonumber(fed) then
+            tails[n] = tails[n] or string.sub(ARGV[4 + n], 2)
+            local text = opening .. tails[n]
+            if streams ~= '' then
+                redis.call('XADD', streams .. channel, 'MAXLEN', '~', length, '*',
+                    'position', position, 'message', text)
+            end
+            redis.call('PUBLISH', channel, text)
+            fed = position
+            if is_entry then redis.call('ZADD', KEYS[2], position, position) end
         end
-        redis.call('PUBLISH', channel, text)
-        redis.call('SET', KEYS[1], position)
-        if is_entry then redis.call('ZADD', KEYS[2], position, position) end
     end
-end
+end)
+redis.call('SET', KEYS[1], fed)
+if not ok then error(failure) end
 """
 
 

@@ -1,5 +1,6 @@
 """The router: the one path by which entries and items from outside reach the channel log."""
 
+import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -17,6 +18,7 @@ from stores.database import Connection
 INBOX = "inbox"
 LOG = "log"
 BATCH = 200
+GATHER_SECONDS = 0.025
 MANY_CHANNELS = 30
 _ITEM_COLUMNS = frozenset({"html", "text", "classification", "facts"})
 log = structlog.get_logger()
@@ -47,6 +49,9 @@ async def route_batch(product: Product) -> bool:
         if ids:
             items = await current_items(product, unit.conn, ids)
             await record(unit, [(each, items.get(each)) for each in dict.fromkeys(ids)])
+    if 1 < len(ids) < BATCH:
+        # A lone publish is routed at once. A stream of them is cheaper in batches.
+        await asyncio.sleep(GATHER_SECONDS)
     return len(ids) == BATCH
 
 

@@ -19,9 +19,12 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import insert as upsert
 
 from domain.routing.channels import Message, MessageKind
+from domain.routing.intake import is_entry_id
 from stores.database import Connection
 from stores.sql import Appends, Statement, among, count, equals, param, transpose, unnest
 from stores.tables import Key, Tables, Time, optional, primary, required, serial
+
+_KINDS = {kind.value: kind for kind in MessageKind}
 
 
 @dataclass(slots=True)
@@ -38,7 +41,7 @@ class Routed:
 
 def read_message(row: Record) -> Message:
     message = Message(*row)
-    message.kind = MessageKind(message.kind)
+    message.kind = _KINDS[message.kind]
     return message
 
 
@@ -82,6 +85,9 @@ class ChannelLogStore:
 
         self._routed = Statement(select(routed).where(among(routed.c.item_id, "ids")))
         pair = routed.c.item_id, routed.c.channel
+        self._add_routed = Statement(
+            insert(routed).from_select([*pair, "active"], unnest(*pair).add_columns(true()))
+        )
         changes = upsert(routed).from_select([*pair, "active"], unnest(*pair, routed.c.active))
         self._set_active = Statement(
             changes.on_conflict_do_update(
@@ -139,11 +145,13 @@ class ChannelLogStore:
     def append(self, appends: Appends, messages: list[Message]) -> None:
         """Log the messages and note their effect. The caller holds the router's lock."""
         columns = transpose(messages, *self._given)
-        active = [message.kind is MessageKind.PUBLISHED for message in messages]
         appends.add(self._append, **columns)
-        appends.add(
-            self._set_active, item_id=columns["item_id"], channel=columns["channel"], active=active
-        )
+        pairs = {name: columns[name] for name in ("item_id", "channel")}
+        if any(map(is_entry_id, {message.item_id for message in messages})):
+            active = [message.kind is MessageKind.PUBLISHED for message in messages]
+            appends.add(self._set_active, **pairs, active=active)
+        else:  # only an entry leaves a channel or returns to one, and a plain insert is cheaper
+            appends.add(self._add_routed, **pairs)
 
     async def mark_on_redis(self, conn: Connection, messages: list[Message]) -> None:
         await self._mark_on_redis.all(conn, **transpose(messages, "item_id", "channel"))

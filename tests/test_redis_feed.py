@@ -7,6 +7,7 @@ from datetime import timedelta
 
 import httpx
 import pytest
+from redis import ResponseError
 from redis.asyncio import Redis
 
 from services import redis_feed, retention, router
@@ -76,6 +77,20 @@ async def test_a_crash_before_the_commit_repeats_nothing_and_loses_no_withdrawal
     ids = [message["id"] for _, message in got]
     assert ids == [one["id"], "raw", one["id"], unseen["id"], "last"]
     assert got[2] == (f"{prefix}:withdrawn", {"id": one["id"], "channel": "content:sea"})
+
+
+async def test_a_stream_that_redis_refuses_repeats_no_earlier_message(launch, redis_server, prefix):
+    settings = {"redis": {"streams": True}}
+    gateway = await launch(redis_url=redis_server.url, work=False, routing=settings)
+    product, taken = gateway.product, f"{prefix}:stream:content:land"
+    await product.redis.set(taken, "not a stream")
+    async with consuming(redis_server, "content:*") as consumer:
+        await route(gateway.editor, item("a"), item("b", "land"))
+        with pytest.raises(ResponseError, match="WRONGTYPE"):
+            await route_and_feed(product)
+        await product.redis.delete(taken)
+        await route_and_feed(product)
+        assert [message["id"] for _, message in await received(consumer, 2)] == ["a", "b"]
 
 
 async def test_an_outage_fails_no_publish_and_outlasts_retention(launch, redis_server):

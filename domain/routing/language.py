@@ -80,12 +80,17 @@ class Gated(Model):
                 raise ValueError(f"The only test of {path} is present.")
         return self
 
+    @cached_property
+    def _tests(self) -> list[tuple[str, str, Test]]:
+        return [(*_STEPS[path], test) for path, test in self.when.items()]
+
     def admits(self, item: Item) -> bool:
-        for path, test in self.when.items():
-            value = _read(item, path)
-            # A test on a field of an absent object fails, whatever it asks.
-            if value is None and "." in path and getattr(item, _STEPS[path][0]) is None:
-                return False
+        for first, second, test in self._tests:
+            value = getattr(item, first)
+            if second:
+                if value is None:  # a test on a field of an absent object fails, whatever it asks
+                    return False
+                value = getattr(value, second)
             if not test.passes(value):
                 return False
         return True

@@ -35,7 +35,7 @@ def route(
     routes: dict[str, Route] = {}
     dropped = []
     for domain in domains:
-        if not domain.admits(item):
+        if domain.when and not domain.admits(item):
             continue
         if domain.is_admin:
             for channel in channels:
