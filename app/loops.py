@@ -21,8 +21,6 @@ class Loop:
     topic: str = ""
     """The wake-up that ends its wait early."""
     poll: float = 0.25
-    rest: float = 0
-    """The least time between steps that found no backlog, so that work gathers into batches."""
 
 
 async def _run(product: Product, loop: Loop) -> None:
@@ -41,7 +39,6 @@ async def _run(product: Product, loop: Loop) -> None:
             log.info("background task recovered", task=loop.name, failures=failures)
             failures = 0
         if not more:
-            await asyncio.sleep(loop.rest)
             await alarm.wait(loop.poll)
 
 

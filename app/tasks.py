@@ -23,7 +23,7 @@ def server_loops(product: Product) -> Iterator[Loop]:
 def worker_loops(product: Product) -> Iterator[Loop]:
     """Any number of processes may share these."""
     yield Loop("scheduler", partial(scheduling.run_due, product))
-    yield Loop("router", partial(router.route_batch, product), router.INBOX, rest=0.025)
+    yield Loop("router", partial(router.route_batch, product), router.INBOX)
     if product.config.routing.retention_days:
         yield Loop("log retention", partial(retention.prune_batch, product), poll=600)
     if source := product.config.routing.poller:
