@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from app import health
 from app.graphql.http import GraphQLOverHttp
 from app.graphql.websocket import GraphQLOverWebSocket
+from app.site.routes import Site
 from resolvers import build_executor
 from services.product import Product
 
@@ -22,6 +23,7 @@ def build_application(product: Product) -> ASGIApp:
             *health.routes(product),
         ]
     )
+    others.router.default = Site(product)
 
     async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
         is_graphql = scope["type"] == "http" and scope["path"] == "/graphql"

@@ -22,6 +22,10 @@ class Action(StrEnum):
     ENTRY_DELETED = "entry.deleted"
     ENTRY_RESTORED = "entry.restored"
     ENTRY_PURGED = "entry.purged"
+    ENTRY_MERGED = "entry.merged"
+
+    REDIRECT_SET = "redirect.set"
+    REDIRECT_REMOVED = "redirect.removed"
 
     JOB_SCHEDULED = "job.scheduled"
     JOB_CANCELLED = "job.cancelled"

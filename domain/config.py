@@ -29,6 +29,7 @@ from domain.melding.settings import MeldingConfig
 from domain.network import NetworkConfig
 from domain.routing.settings import RoutingConfig
 from domain.sign_in import OidcConfig
+from domain.site.settings import JsonLdConfig, SiteConfig
 from domain.typed_fields import FieldName, FieldSpec
 from domain.urls import canonical_url, encode_segment, site_path
 from domain.validation import Model, Name
@@ -68,6 +69,7 @@ class TypeConfig(Model):
     canonical: bool = True
     content_type: str = "article"
     melding: bool = False
+    json_ld: JsonLdConfig = JsonLdConfig()
     gate: Policy = Policy()
     require_approval: bool = False
     fields: dict[FieldName, FieldSpec] = Field(default_factory=dict)
@@ -101,6 +103,7 @@ class Config(Model):
     types: dict[Name, TypeConfig] = Field(default_factory=dict, validate_default=True)
     vocabularies: list[Name] = Field(default_factory=lambda: ["tag", "category"])
     gate: Policy = Policy()
+    site: SiteConfig = SiteConfig()
     rendering: RenderingConfig = RenderingConfig()
     routing: RoutingConfig = RoutingConfig()
     search_language: str = "english"

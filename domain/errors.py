@@ -1,6 +1,6 @@
 """Refusals: errors that are meant for the caller, each with a code and an HTTP-like status."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 
 class Refusal(Exception):
@@ -10,6 +10,10 @@ class Refusal(Exception):
         super().__init__(message)
         self.code = code
         self.details = details
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Let it cross from a worker process, whatever a subclass's constructor takes."""
+        return Exception.__new__, (type(self), *self.args), {"args": self.args, **vars(self)}
 
     @property
     def extensions(self) -> dict[str, object]:

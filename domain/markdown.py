@@ -6,19 +6,25 @@ That is what makes the patterns below exact.
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from hashlib import sha256
 from html import unescape
 
 import comrak
 
 from domain.errors import TooLarge
+from domain.markup import is_safe_url
 from domain.slugs import slugify
 from domain.text import collapse, count_words
 
-VERSION = 1
+VERSION = 2
 """Raise it when the output changes: `serve` then renders every publication again."""
 
 MAX_TABLE_CELLS = 1_000_000
+MAX_HTML = 10_000_000
+MAX_AT_SIGNS = 500
+"""On one line. The parser's time to link mail addresses grows with the square of their number."""
 
 _EXTENSIONS = comrak.ExtensionOptions()
 _EXTENSIONS.table = _EXTENSIONS.strikethrough = _EXTENSIONS.tasklist = True
@@ -29,7 +35,6 @@ _OPTIONS.escape = True
 _HEADING = re.compile(r"<h([1-6])>(.*?)</h\1>", re.DOTALL)
 _LINK = re.compile(r'<a href="([^"]*)"([^>]*)>(.*?)</a>', re.DOTALL)
 _IMAGE = re.compile(r'<img src="([^"]*)" alt="([^"]*)"[^>]*>')
-_SAFE_URL = re.compile(r"https?://|mailto:|(?!//|/%5C|%5C|[^/?#]*:).", re.IGNORECASE)
 _NOT_TEXT = re.compile(r'<a href="#fn[^>]*data-footnote[^>]*>.*?</a>|<[^>]*>')
 
 
@@ -40,13 +45,82 @@ class Rendered:
     word_count: int
 
 
-def render(body: str) -> Rendered:
+class Prose:
+    """Renders the Markdown of one body, whose headings share a set of ids."""
+
+    def __init__(self, *, nofollow: bool = False, taken_ids: Iterable[str] = ()) -> None:
+        self._rel = "nofollow ugc noopener" if nofollow else "noopener"
+        self._ids = Counter({"main", *taken_ids})
+
+    def finish(self, html: str, heading_shift: int) -> str:
+        """Apply the link rule, and move headings down, as the page owns `<h1>`."""
+        html = _IMAGE.sub(lambda image: image[0] if is_safe_url(image[1]) else image[2], html)
+        html = _LINK.sub(self._link, html)
+        return _HEADING.sub(lambda heading: self._heading(heading, heading_shift), html)
+
+    def _link(self, link: re.Match[str]) -> str:
+        url, attributes, label = link.groups()
+        if not is_safe_url(url):
+            return label
+        return f'<a href="{url}"{attributes} rel="{self._rel}">{label}</a>'
+
+    def _heading(self, heading: re.Match[str], shift: int) -> str:
+        level = min(max(int(heading[1]) + shift, 2), 6)
+        slug = slugify(plain(heading[2])) or "section"
+        self._ids[slug] += 1
+        # No slug holds an underscore, so a numbered id cannot be another heading's own.
+        suffix = f"_{self._ids[slug]}" if self._ids[slug] > 1 else ""
+        return f'<h{level} id="{slug}{suffix}">{heading[2]}</h{level}>'
+
+
+def render(body: str, *, heading_shift: int = 1, nofollow: bool = False) -> Rendered:
+    html = Prose(nofollow=nofollow).finish(_convert(body), heading_shift)
+    text = plain(html)
+    return Rendered(load_lazily(html), text, count_words(text))
+
+
+def convert_together(parts: list[str]) -> tuple[list[str], str]:
+    """Convert parts that share link definitions and footnotes. Returns them and the footnotes.
+
+    Each result has yet to pass through `Prose.finish`.
+    """
+    mark = sha256("".join(parts).encode()).hexdigest()
+    whole = _convert("".join(f"{part}\n\n{mark}\n\n" for part in parts))
+    *converted, footnotes = whole.split(f"<p>{mark}</p>\n")
+    if len(converted) == len(parts):
+        return converted, footnotes
+    # A part left something open, such as `<!--`, that swallowed the mark after it.
+    converted, size = [], 0
+    for part in parts:
+        converted.append(_convert(part))
+        refuse_vast_html(size := size + len(converted[-1]))
+    return converted, ""
+
+
+def plain(html: str) -> str:
+    return collapse(unescape(_NOT_TEXT.sub("", html)))
+
+
+def load_lazily(html: str) -> str:
+    """Let every image but the first wait until it is scrolled to."""
+    before, first, rest = html.partition("<img ")
+    return before + first + rest.replace("<img ", '<img loading="lazy" ')
+
+
+def refuse_vast_html(size: int) -> None:
+    if size > MAX_HTML:
+        raise TooLarge("the characters of a body's HTML", MAX_HTML, field="content.body")
+
+
+def _convert(body: str) -> str:
     _refuse_vast_tables(body)
-    html = comrak.render_markdown(body, _EXTENSIONS, None, _OPTIONS)
-    html = _IMAGE.sub(lambda image: image[0] if _SAFE_URL.match(image[1]) else image[2], html)
-    html = _number_headings(_LINK.sub(_link, html))
-    text = _plain(html)
-    return Rendered(html, text, count_words(text))
+    if body.count("@") > MAX_AT_SIGNS and any(
+        line.count("@") > MAX_AT_SIGNS for line in body.split("\n")
+    ):
+        raise TooLarge("@ signs on one line", MAX_AT_SIGNS, field="content.body")
+    html: str = comrak.render_markdown(body, _EXTENSIONS, None, _OPTIONS)
+    refuse_vast_html(len(html))
+    return html
 
 
 def _refuse_vast_tables(body: str) -> None:
@@ -62,33 +136,3 @@ def _refuse_vast_tables(body: str) -> None:
         cells += width
     if cells > MAX_TABLE_CELLS:
         raise TooLarge("table cells", MAX_TABLE_CELLS, field="content.body")
-
-
-def _link(link: re.Match[str]) -> str:
-    url, attributes, label = link.groups()
-    if not _SAFE_URL.match(url):
-        return label
-    return f'<a href="{url}"{attributes} rel="noopener">{label}</a>'
-
-
-def _number_headings(html: str) -> str:
-    """Move headings one level down, as the page owns `<h1>`, and give each its own id."""
-    seen: Counter[str] = Counter()
-
-    def rewrite(heading: re.Match[str]) -> str:
-        level = min(int(heading[1]) + 1, 6)
-        slug = slugify(_plain(heading[2])) or "section"
-        seen[slug] += 1
-        # No slug holds an underscore, so a numbered id cannot be another heading's own.
-        suffix = f"_{seen[slug]}" if seen[slug] > 1 else ""
-        return f'<h{level} id="{slug}{suffix}">{heading[2]}</h{level}>'
-
-    return _HEADING.sub(rewrite, html)
-
-
-def _plain(html: str) -> str:
-    return collapse(unescape(_NOT_TEXT.sub("", html)))
-
-
-def is_safe_url(url: str) -> bool:
-    return bool(_SAFE_URL.match(url))

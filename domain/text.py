@@ -21,3 +21,14 @@ def count_words(text: str) -> int:
 def collapse(text: str) -> str:
     """Trim the text and turn each run of white space into one space."""
     return " ".join(text.split())
+
+
+def clip(text: str, limit: int) -> str:
+    """Shorten text to at most `limit` characters, at a space if there is one near the end."""
+    text = collapse(text)
+    if len(text) <= limit:
+        return text
+    cut = text[: limit - 1]
+    if (space := cut.rfind(" ")) > 0.6 * limit:
+        cut = cut[:space]
+    return cut.rstrip(" ,;:.-–—") + "…"

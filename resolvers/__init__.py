@@ -19,6 +19,7 @@ from resolvers import (
     releases,
     routing,
     scheduling,
+    site,
     taxonomy,
     writing,
 )
@@ -30,6 +31,7 @@ from schema.typed_fields import add_typed_fields
 
 SUBJECTS = [
     reading.roots,
+    site.roots,
     desk.roots,
     finding.roots,
     product.roots,

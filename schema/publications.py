@@ -7,6 +7,8 @@ import strawberry
 from strawberry.scalars import JSON
 
 from domain import publications, terms
+from domain.site import articles, head, jsonld
+from schema.blocks import Blocks, blocks_field
 from schema.connections import connection
 from schema.context import Context, Info
 from schema.fields import TEXT_COST, about, computed, field, relation
@@ -32,6 +34,19 @@ class Citation:
 class Disclosure:
     short: str = field("A label, such as `AI-generated`.")
     long: str = field("A sentence.")
+
+
+@strawberry.type(description="An element for a page's head.")
+class HeadTag:
+    name: str = field("`title`, `meta`, `link` or `script`.")
+    attributes: JSON = field("Its attributes, not escaped.")
+    text: str | None = field("The content of a title or script, not escaped.")
+
+
+@strawberry.type(description="What belongs in the head of a publication's page.")
+class Head:
+    tags: list[HeadTag] = field("In order, for a framework to render.")
+    html: str = field("The same tags as safe HTML.")
 
 
 async def load_publications(
@@ -65,6 +80,22 @@ async def _highlights(
 
 async def _terms(root: list[publications.Publication], info: Info) -> list[list[terms.Term]]:
     return await reading.terms_by_id(info.context.product, (each.term_ids for each in root))
+
+
+async def _heads(root: list[publications.Publication], info: Info) -> list[head.Head]:
+    product = info.context.product
+    decisions = (each.decision(product.config, product.now()) for each in root)
+    return [
+        head.of_article(article, decision.robots, decision.canonical)
+        for article, decision in zip(await reading.articles(product, root), decisions, strict=True)
+    ]
+
+
+async def _json_ld(root: list[publications.Publication], info: Info) -> list[list[jsonld.Node]]:
+    return [jsonld.of_article(each) for each in await reading.articles(info.context.product, root)]
+
+
+_ARTICLE = {"needs": tuple(articles.NEEDS), "cost": TEXT_COST}
 
 
 @strawberry.type(
@@ -104,6 +135,9 @@ class Publication:
     )
     retraction: str | None = field("The notice, if it is retracted.")
     robots: str = computed(_robots, "The gate's robots value at this moment.", needs=("facts",))
+    blocks: Blocks = blocks_field(needs=("body",), stable=True)
+    head: Head = relation(_heads, "Its head tags, with robots as of this moment.", **_ARTICLE)
+    json_ld: list[JSON] = relation(_json_ld, "Its schema.org objects.", stable=True, **_ARTICLE)
 
 
 PublicationConnection: Any = connection(Publication, may_vanish=True)

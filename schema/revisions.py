@@ -10,6 +10,7 @@ from domain import authorship, entries, gate, terms
 from domain.diff import OpKind
 from domain.errors import Refusal
 from domain.routing import rules
+from schema.blocks import Blocks, blocks_field
 from schema.connections import connection
 from schema.content import Authorship, Price
 from schema.context import Info
@@ -40,6 +41,7 @@ class Content:
     summary: str | None = field("Plain text.", "content.summary")
     body: str = field("Markdown with blocks.", "content.body", cost=TEXT_COST)
     html: str = computed(_html, "The body as safe HTML.", cost=5 * TEXT_COST)
+    blocks: Blocks = blocks_field()
     fields: JSON = field("The product's own values.", "content.fields")
     terms: list[Term] = relation(_terms, "In the order given.")
     citations: list[Citation] = field("In the order given.", "content.citations")

@@ -11,6 +11,7 @@ from domain.errors import Invalid
 from domain.gate import Secrecy
 from domain.paging import Order, Page, Window
 from domain.publications import Publication, PublicationRef
+from domain.site.articles import Article, main_term
 from domain.terms import Term
 from services.product import Product
 from stores.listings import FeedFilter, FeedPage
@@ -36,14 +37,14 @@ async def find(
     clearance = actor.clearance
     found = [each for each in found if each.secrecy <= clearance and type in {None, each.type}]
     best = min(found, key=lambda each: (each.type != preferred, each.type), default=None)
-    return _ref(best, clearance)
+    return visible(best, clearance)
 
 
 async def of_entries(
     product: Product, entry_ids: list[str], clearance: Secrecy
 ) -> list[PublicationRef | None]:
     found = await product.batched(product.publications.by_id).load(entry_ids)
-    return [_ref(found.get(entry_id), clearance) for entry_id in entry_ids]
+    return [visible(found.get(entry_id), clearance) for entry_id in entry_ids]
 
 
 async def feed(product: Product, where: FeedFilter, window: Window) -> Page[PublicationRef]:
@@ -73,7 +74,17 @@ async def terms_by_id(product: Product, id_lists: Iterable[Sequence[str]]) -> li
     return [[found[id] for id in ids if id in found] for ids in id_lists]
 
 
-def _ref(placement: Placement | None, clearance: Secrecy) -> PublicationRef | None:
+async def articles(product: Product, publications: list[Publication]) -> list[Article]:
+    """Join publications, loaded with the columns that an article needs, to their terms."""
+    terms = await terms_by_id(product, (each.term_ids for each in publications))
+    lineages = (main.lineage if (main := main_term(its)) else [] for its in terms)
+    trails = await terms_by_id(product, lineages)
+    return [
+        Article(product.config, *parts) for parts in zip(publications, terms, trails, strict=True)
+    ]
+
+
+def visible(placement: Placement | None, clearance: Secrecy) -> PublicationRef | None:
     if placement is None or placement.secrecy > clearance:
         return None
     return PublicationRef(

@@ -15,6 +15,7 @@ from stores.preview_links import PreviewStore
 from stores.publications import PublicationStore
 from stores.releases import ReleaseStore
 from stores.revisions import RevisionStore
+from stores.site import SiteStore
 from stores.state import StateStore
 from stores.submissions import SubmissionStore
 from stores.tables import Tables
@@ -37,6 +38,7 @@ class Stores:
         self.publications = PublicationStore(tables)
         self.terms = TermStore(tables)
         self.listings = ListingStore(tables)
+        self.site = SiteStore(tables)
         self.finder = FinderStore(tables)
         self.releases = ReleaseStore(tables)
         self.jobs = JobStore(tables)

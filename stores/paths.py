@@ -2,14 +2,25 @@
 
 from datetime import datetime
 
-from sqlalchemy import all_, delete, literal_column, select, union
+from sqlalchemy import all_, bindparam, delete, literal_column, select, union, update
 from sqlalchemy.dialects.postgresql import insert
 
 from domain.entries import Entry
+from domain.site.addresses import Redirect
 from stores.database import Connection
 from stores.entries import entry_from
-from stores.sql import Statement, among, array_param, equals, param, unnest, upsert_one
-from stores.tables import Key, Tables, Time, primary, required
+from stores.sql import (
+    Statement,
+    among,
+    array_param,
+    attributes,
+    count,
+    equals,
+    param,
+    unnest,
+    upsert_one,
+)
+from stores.tables import Key, Tables, Time, optional, primary, required
 
 
 class PathStore:
@@ -22,9 +33,10 @@ class PathStore:
         redirects = tables.declare(
             "redirects",
             primary("path", Key),
-            required("entry_id", Key, tables.belongs_to("entries")),
+            optional("entry_id", Key, tables.belongs_to("entries")),
             required("reason", Key),
             required("created_at", Time),
+            optional("location", Key),
         )
         tables.index("redirects_entry", redirects.c.entry_id)
 
@@ -54,7 +66,25 @@ class PathStore:
             union(*(select(t.c.path).where(among(t.c.path, "paths")) for t in (paths, redirects)))
         )
         self._redirect = Statement(upsert_one(redirects))
-        self._unredirect = Statement(delete(redirects).where(equals(redirects.c.path)))
+        self._unredirect = Statement(
+            delete(redirects).where(equals(redirects.c.path)).returning(redirects.c.path)
+        )
+        self._find = Statement(select(redirects).where(among(redirects.c.path, "paths")))
+        self._page = Statement(
+            select(redirects)
+            .where(redirects.c.path > param(redirects.c.path))
+            .order_by(redirects.c.path)
+            .limit(bindparam("limit"))
+        )
+        self._count = count(select(redirects))
+        retarget = update(redirects).values(
+            entry_id=param(redirects.c.entry_id, "to_entry"),
+            location=param(redirects.c.location, "to_location"),
+        )
+        self._shorten = Statement(retarget.where(equals(redirects.c.location, "via")))
+        self._hand_over = Statement(
+            retarget.values(reason="merged").where(equals(redirects.c.entry_id, "source"))
+        )
         self._redirects = Statement(
             select(redirects.c.entry_id, redirects.c.path)
             .where(among(redirects.c.entry_id, "ids"))
@@ -90,10 +120,29 @@ class PathStore:
     async def redirect(
         self, conn: Connection, path: str, entry_id: str, reason: str, now: datetime
     ) -> None:
-        await self._redirect.all(conn, path=path, entry_id=entry_id, reason=reason, created_at=now)
+        await self.put(conn, Redirect(path, entry_id, reason, now))
 
-    async def unredirect(self, conn: Connection, path: str) -> None:
-        await self._unredirect.all(conn, path=path)
+    async def put(self, conn: Connection, redirect: Redirect) -> None:
+        await self._redirect.all(conn, **attributes(redirect))
+
+    async def unredirect(self, conn: Connection, path: str) -> bool:
+        return bool(await self._unredirect.all(conn, path=path))
+
+    async def shorten(self, conn: Connection, via: Redirect) -> None:
+        """Let the redirects that lead to this one's path lead where it does."""
+        await self._shorten.all(conn, via=via.path, to_entry=via.entry_id, to_location=via.location)
+
+    async def hand_over(self, conn: Connection, source_id: str, target_id: str) -> None:
+        await self._hand_over.all(conn, source=source_id, to_entry=target_id, to_location=None)
+
+    async def find(self, conn: Connection, paths: list[str]) -> dict[str, Redirect]:
+        return {row[0]: Redirect(*row) for row in await self._find.all(conn, paths=paths)}
+
+    async def page(self, conn: Connection, after: str, limit: int) -> list[Redirect]:
+        return [Redirect(*row) for row in await self._page.all(conn, path=after, limit=limit)]
+
+    async def count(self, conn: Connection) -> int:
+        return int(await self._count.value(conn))
 
     async def redirects(self, conn: Connection, ids: list[str]) -> list[tuple[str, str]]:
         """Return (entry id, old path) pairs, oldest first."""

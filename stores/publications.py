@@ -91,6 +91,12 @@ class PublicationStore:
         placement = [self._epoch if name == "epoch" else table.c[name] for name in names]
         self._by_id = Statement(select(*placement).where(among(table.c.id, "keys")))
         self._by_slug = Statement(select(*placement).where(among(table.c.slug, "keys")))
+        paths = tables["paths"]
+        self._by_path = Statement(
+            select(*placement)
+            .join_from(paths, table, table.c.id == paths.c.entry_id)
+            .where(among(paths.c.path, "keys"), table.c.path == paths.c.path)
+        )
         # The select sees the table as it was before the statement, and so gives the old row.
         put = upsert_one(table, version=versions.next_value()).cte()
         self._put = Statement(select(*placement).where(equals(table.c.id)).add_cte(put))
@@ -123,6 +129,9 @@ class PublicationStore:
 
     async def by_id(self, conn: Connection, ids: list[str]) -> dict[str, Placement]:
         return {row[0]: Placement(*row) for row in await self._by_id.all(conn, keys=ids)}
+
+    async def by_path(self, conn: Connection, paths: list[str]) -> dict[str, Placement]:
+        return {row["path"]: Placement(*row) for row in await self._by_path.all(conn, keys=paths)}
 
     async def by_slug(self, conn: Connection, slugs: list[str]) -> dict[str, list[Placement]]:
         found: dict[str, list[Placement]] = {}

@@ -21,7 +21,16 @@ from services import tokens
 from tests.support.cases import CASES, ROOT
 
 SCHEMA = resolvers.build_schema()
-READER_FIELDS = {"search", "preview", "publication", "feed", "terms", "term", "termTree"}
+READER_FIELDS = {
+    "search",
+    "preview",
+    "publication",
+    "feed",
+    "terms",
+    "term",
+    "termTree",
+    "resolvePath",
+}
 SAMPLES = {"Int": "1", "Boolean": "true", "DateTime": '"2030-01-01T00:00:00Z"', "JSON": "{}"}
 
 

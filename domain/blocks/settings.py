@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from pydantic import AfterValidator, Field
 
-from domain.markdown import is_safe_url
+from domain.markup import is_safe_url
 from domain.validation import Model
 
 

@@ -1,0 +1,1 @@
+"""The site: pages, feeds and sitemaps for readers without a front end."""

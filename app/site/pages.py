@@ -1,0 +1,119 @@
+"""Turning what was read into documents. Nothing here touches the database."""
+
+from datetime import datetime
+from urllib.parse import urlsplit
+
+from app.site.documents import Document
+from app.site.themes import Theme
+from domain.config import Config
+from domain.markup import escape
+from domain.site import head, jsonld, rdfa
+from domain.site.articles import Article, breadcrumbs
+from domain.site.feeds import FORMATS, Feed
+from domain.site.head import Head
+from domain.site.lists import Listing
+from domain.site.pagination import Pagination
+
+HTML = "text/html; charset=utf-8"
+UNINDEXED = "noindex, nofollow"
+_ERRORS = {
+    404: ("Not found", "There is no page at this address."),
+    405: ("Method not allowed", "This address can only be read."),
+    410: ("Gone", "This page has been deleted."),
+    503: ("Back soon", "The site cannot be shown just now. Try again shortly."),
+}
+_HEADERS_OF_STATUS = {405: {"allow": "GET, HEAD"}, 503: {"retry-after": "1"}}
+
+
+class Pages:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self.theme = Theme(config)
+        seconds = config.site.cache_seconds
+        lifetime = f"max-age=0, s-maxage={seconds}, must-revalidate" if seconds else "no-cache"
+        self._headers = {
+            "cache-control": f"public, {lifetime}",
+            "content-security-policy": config.site.content_security_policy or _policy(config),
+            "referrer-policy": "strict-origin-when-cross-origin",
+        }
+
+    def publication(self, article: Article, now: datetime, robots: str | None = None) -> Document:
+        """The page of a publication, stored or not. `robots` overrides the gate's value."""
+        decision = article.publication.decision(self._config, now)
+        its_head = head.of_article(article, robots or decision.robots, decision.canonical)
+        facts = article.field("ai_facts")
+        return self._page(
+            "publication.html",
+            its_head,
+            article=article,
+            publication=article.publication,
+            ai_facts=facts if isinstance(facts, dict) and article.text_field("ai_summary") else {},
+            rdfa=rdfa.of_article(article),
+        )
+
+    def listing(
+        self, listing: Listing, articles: list[Article], pagination: Pagination
+    ) -> Document:
+        config, page = self._config, pagination.page
+        url = config.base_url + pagination.url(page)
+        trail = breadcrumbs(config, listing.lineage) if listing.lineage else []
+        its_head = Head(
+            config,
+            "index, follow" if articles else "noindex, follow",
+            listing.title if page == 1 else f"{listing.title}, page {page}",
+            listing.description,
+            url,
+            pagination.previous,
+            pagination.next,
+            listing.prefix,
+            jsonld.of_list(config, url, listing.title, trail),
+        )
+        values = {"listing": listing, "articles": articles, "pagination": pagination}
+        return self._page("list.html", its_head, trail=trail, **values)
+
+    def feed(
+        self, listing: Listing, articles: list[Article], name: str, updated: datetime
+    ) -> Document:
+        base, site, format = self._config.base_url, self._config.site, FORMATS[name]
+        feed = Feed(
+            title=f"{listing.title} · {site.name}" if listing.prefix else site.name,
+            description=listing.description,
+            link=base + listing.path,
+            url=f"{base}{listing.prefix}/{name}",
+            author=site.name,
+            language=site.language,
+            updated=updated,
+            articles=articles,
+        )
+        # A feed carries the text of pages that the gate keeps out of search engines.
+        return self.file(format.write(feed), format.media_type, {"x-robots-tag": "noindex, follow"})
+
+    def file(self, body: bytes, media_type: str, headers: dict[str, str] | None = None) -> Document:
+        return Document(body, f"{media_type}; charset=utf-8", self._headers | (headers or {}))
+
+    def redirect(self, location: str) -> Document:
+        # Browsers keep a 301 for good unless told otherwise, and a rename can be undone.
+        body = f'<a href="{escape(location)}">Moved</a>'.encode()
+        return Document(body, HTML, self._headers | {"location": location}, 301)
+
+    def error(self, status: int) -> Document:
+        title, message = _ERRORS[status]
+        its_head = Head(self._config, UNINDEXED, title)
+        page = self._page("error.html", its_head, status=status, title=title, message=message)
+        page.status = status
+        page.headers |= {"cache-control": "no-store", **_HEADERS_OF_STATUS.get(status, {})}
+        return page
+
+    def _page(self, template: str, its_head: Head, **values: object) -> Document:
+        body = self.theme.render(template, head=its_head, **values)
+        return Document(body, HTML, self._headers | {"x-robots-tag": its_head.robots})
+
+
+def _policy(config: Config) -> str:
+    """No scripts and no inline styles. Images may come from anywhere, as authors link them."""
+    reactions = urlsplit(config.rendering.reactions_url or "")
+    elsewhere = f" {reactions.scheme}://{reactions.netloc}" if reactions.netloc else ""
+    return (
+        "default-src 'none'; style-src 'self'; font-src 'self'; img-src 'self' https: http:; "
+        f"form-action 'self'{elsewhere}; base-uri 'none'; frame-ancestors 'none'"
+    )

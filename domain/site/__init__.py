@@ -1,0 +1,1 @@
+"""What the site says of publications: head tags, structured data, feeds and sitemaps."""

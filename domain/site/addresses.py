@@ -1,0 +1,79 @@
+"""The site's own paths, and what a requested path can turn out to be."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from unicodedata import normalize
+from urllib.parse import unquote
+
+from ada_url import URL
+
+from domain.publications import PublicationRef
+from domain.terms import Term
+from domain.urls import encode_segment, site_path
+
+BROWSE = "browse"
+MAX_PATH = 2600
+"""Room for the longest slug in any script, and within what PostgreSQL can index."""
+_NEEDLESS_ESCAPES = re.compile(r"(?:%(?:[89a-f].|2[de]|3\d|[46][1-9a-f]|[57][\da]|5f|7e))+", re.I)
+
+
+class PathKind(StrEnum):
+    PUBLICATION = "publication"
+    REDIRECT = "redirect"
+    GONE = "gone"
+    NOTHING = "nothing"
+
+
+_STATUS = {PathKind.PUBLICATION: 200, PathKind.REDIRECT: 301, PathKind.GONE: 410}
+
+
+@dataclass(frozen=True, slots=True)
+class Resolution:
+    kind: PathKind
+    publication: PublicationRef | None = None
+    location: str | None = None
+
+    @property
+    def status(self) -> int:
+        return _STATUS.get(self.kind, 404)
+
+
+@dataclass(slots=True)
+class Redirect:
+    """It leads to an entry, wherever that is at the time, or else to a fixed location."""
+
+    path: str
+    entry_id: str | None
+    reason: str
+    created_at: datetime
+    location: str | None = None
+
+
+def stored_path(path: str) -> str:
+    """Return the form in which a path is stored, however it was encoded or composed."""
+    if re.fullmatch(r"(?:/[A-Za-z0-9_-]+)+", path):
+        stored = path
+    else:
+        plain = _NEEDLESS_ESCAPES.sub(lambda run: unquote(run[0], errors="strict"), path)
+        stored = site_path(normalize("NFC", plain))
+    if len(stored) > MAX_PATH:
+        raise ValueError(f"A path has at most {MAX_PATH:,} characters once it is encoded.")
+    return stored
+
+
+def term_path(term: Term) -> str:
+    return f"/{BROWSE}/{term.vocabulary}/{encode_segment(term.slug)}"
+
+
+def type_path(type: str) -> str:
+    return f"/{BROWSE}/{type}"
+
+
+def absolute(url: object, base: str) -> str | None:
+    """Resolve a reference that someone gave. Anything but a web address gives None."""
+    if not (isinstance(url, str) and url.strip() and URL.can_parse(url, base)):
+        return None
+    resolved = URL(url, base)
+    return resolved.href if resolved.protocol in {"http:", "https:"} else None

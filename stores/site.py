@@ -1,0 +1,77 @@
+"""What the site reads: numbered pages of lists, and the rows of sitemaps."""
+
+from functools import cache
+from typing import NamedTuple
+
+from asyncpg import Record
+from sqlalchemy import BigInteger, bindparam, func, select, true
+
+from domain.gate import Secrecy
+from domain.publications import PublicationRef
+from stores.database import Connection
+from stores.listings import FeedFilter
+from stores.sql import Statement, equals
+from stores.state import current_epoch
+from stores.tables import Tables
+
+_LIMIT, _OFFSET = (bindparam(name, type_=BigInteger) for name in ("limit", "offset"))
+
+
+class Slice(NamedTuple):
+    where: FeedFilter
+    offset: int
+    limit: int
+
+
+class Counted(NamedTuple):
+    refs: list[PublicationRef]
+    total: int
+
+
+class SiteStore:
+    def __init__(self, tables: Tables) -> None:
+        self._tables = tables
+        live = tables["publications"]
+        # Oldest first, so that a new publication changes only the last file.
+        order = live.c.published_at, live.c.id
+        listed = select(live.c.id).where(live.c.secrecy == Secrecy.LISTED.value)
+        ids = listed.order_by(*order).limit(_LIMIT).offset(_OFFSET).subquery()
+        image = live.c.fields.op("->")("image")
+        row = select(*live.c["type", "path", "updated_at", "facts"], image.label("image"))
+        # The limit keeps this a look-up for each id, where a join might scan the whole table.
+        one = row.where(live.c.id == ids.c.id).limit(1).lateral()
+        self._sitemap = Statement(select(one).select_from(ids.join(one, true())))
+        self._slice = cache(self._slice_statement)
+
+    def _slice_statement(self, given: tuple[str, ...]) -> Statement:
+        terms, listings, live = (self._tables[n] for n in ("terms", "listings", "publications"))
+        if "term" in given:
+            term = select(terms.c.id).where(
+                equals(terms.c.slug, "term"), equals(terms.c.vocabulary)
+            )
+            rows = select(listings.c.entry_id.label("id"), listings.c.published_at)
+            rows = rows.where(listings.c.term_id == term.scalar_subquery())
+        else:
+            rows = select(live.c.id, live.c.published_at).where(
+                live.c.secrecy == Secrecy.LISTED.value, *(equals(live.c[name]) for name in given)
+            )
+        newest = (rows.selected_columns[name].desc() for name in ("published_at", "id"))
+        page = rows.order_by(*newest).limit(_LIMIT).offset(_OFFSET).subquery()
+        version = select(live.c.version).where(live.c.id == page.c.id).scalar_subquery()
+        total = select(func.count()).select_from(rows.subquery()).scalar_subquery()
+        epoch = current_epoch(self._tables)
+        query = select(page.c.id, version, epoch, page.c.published_at, total)
+        return Statement(query.order_by(page.c.published_at.desc(), page.c.id.desc()))
+
+    async def slices(self, conn: Connection, wanted: list[Slice]) -> dict[Slice, Counted]:
+        """Find each slice with its list's length. One beyond the end has a length of 0."""
+        found = {}
+        for each in wanted:
+            params = each.where._asdict() | {"offset": each.offset, "limit": each.limit}
+            rows = await self._slice(each.where.given).all(conn, **params)
+            refs = [PublicationRef(r[0], r[1], r[2], r[3], Secrecy.LISTED) for r in rows]
+            found[each] = Counted(refs, rows[0][4] if rows else 0)
+        return found
+
+    async def sitemap_rows(self, conn: Connection, offset: int, limit: int) -> list[Record]:
+        return await self._sitemap.all(conn, offset=offset, limit=limit)
