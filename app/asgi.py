@@ -6,7 +6,7 @@ from starlette.middleware.gzip import GZipMiddleware
 from starlette.routing import WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from app import health
+from app import delivery_routes, health
 from app.graphql.http import GraphQLOverHttp
 from app.graphql.websocket import GraphQLOverWebSocket
 from app.site.routes import Site
@@ -21,6 +21,7 @@ def build_application(product: Product) -> ASGIApp:
         routes=[
             WebSocketRoute("/graphql", GraphQLOverWebSocket(product, executor)),
             *health.routes(product),
+            *delivery_routes.routes(product),
         ]
     )
     others.router.default = Site(product)

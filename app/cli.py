@@ -19,6 +19,7 @@ from domain.errors import Refusal, SetupError
 from domain.validation import require_storable
 from resolvers import build_schema
 from services import tokens
+from services.deliveries import reindexing
 from services.product import Product
 from stores import migrations
 
@@ -116,6 +117,13 @@ def import_(path: Path, /, *, announce: bool = False) -> int:
     announce: Send what it publishes to channels.
     """
     return _on_product(lambda product: importing.run(product, path, announce=announce))
+
+
+@cli.command
+def reindex() -> None:
+    """Send every entry to search again."""
+    _on_product(lambda product: reindexing.reindex(product, OPERATOR))
+    print("Queued. `masthead serve` or `masthead work` sends it.", file=sys.stderr)
 
 
 @cli.command

@@ -49,6 +49,12 @@ class Action(StrEnum):
     CHANNEL_HISTORY_CLEARED = "channel.history_cleared"
     BACKFILL_STARTED = "poller.backfill_started"
 
+    WEBHOOK_CREATED = "webhook.created"
+    WEBHOOK_UPDATED = "webhook.updated"
+    WEBHOOK_DELETED = "webhook.deleted"
+    DELIVERY_RETRIED = "delivery.retried"
+    SEARCH_REINDEXED = "search.reindexed"
+
     TOKEN_CREATED = "token.created"
     TOKEN_EXPIRY_SET = "token.expiry_set"
     TOKEN_REVOKED = "token.revoked"

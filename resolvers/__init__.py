@@ -11,6 +11,7 @@ from domain.config import Config
 from resolvers import (
     channels,
     collaboration,
+    deliveries,
     desk,
     finding,
     product,
@@ -42,6 +43,7 @@ SUBJECTS = [
     publishing.roots,
     taxonomy.roots,
     channels.roots,
+    deliveries.roots,
     routing.roots,
 ]
 _DESCRIPTIONS = {

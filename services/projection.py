@@ -8,6 +8,7 @@ from domain.errors import Conflict
 from domain.markdown import Rendered
 from domain.publications import Publication, project
 from services import indexing, router
+from services.deliveries import announcing
 from services.product import Unit
 from services.rendering import render
 from stores.publications import Placement
@@ -70,6 +71,7 @@ class Change:
 
 async def announce(unit: Unit, change: Change) -> None:
     """Queue what must be sent. It commits with the change, so neither can happen alone."""
+    await announcing.announce(unit, change.before, change.after, change.old, change.new)
     if any(each and each.listable for each in (change.old, change.new)):
         # A retraction or review is no reason to announce a post that was imported quietly.
         same_text = change.old and change.old.listable and change.before.live == change.after.live

@@ -10,6 +10,7 @@ from domain.entries import Entry, checked_note
 from domain.errors import Stale
 from domain.gate import State, Visibility
 from services.access import lock_entry, require_own
+from services.deliveries import announcing
 from services.product import Product, Unit
 from services.projection import Live, refresh, transition
 from services.rendering import render
@@ -129,6 +130,7 @@ async def purge(product: Product, actor: Actor, entry_id: str, reason: str) -> s
     async with product.transaction(actor) as unit:
         entry = await product.entries.lock(unit.conn, entry_id)
         await refresh(unit, entry, entry.offline(State.DELETED))
+        await announcing.scrub(unit, entry)
         await product.entries.purge(unit.conn, entry_id, reason, actor.id, unit.now)
         unit.audit(Action.ENTRY_PURGED, entry_id, reason=reason, revisions=entry.head)
     return entry_id

@@ -4,6 +4,8 @@ from stores.audit import AuditStore
 from stores.channel_history import ChannelHistoryStore
 from stores.channel_log import ChannelLogStore
 from stores.channels import ChannelStore
+from stores.deliveries import DeliveryStore
+from stores.delivery_desk import DeliveryDeskStore
 from stores.drafts import DraftStore
 from stores.entries import EntryStore
 from stores.finder import FinderStore
@@ -15,12 +17,14 @@ from stores.preview_links import PreviewStore
 from stores.publications import PublicationStore
 from stores.releases import ReleaseStore
 from stores.revisions import RevisionStore
+from stores.sequencer import SequencerStore
 from stores.site import SiteStore
 from stores.state import StateStore
 from stores.submissions import SubmissionStore
 from stores.tables import Tables
 from stores.terms import TermStore
 from stores.tokens import TokenStore
+from stores.webhooks import WebhookStore
 
 
 class Stores:
@@ -48,3 +52,7 @@ class Stores:
         self.channel_log = ChannelLogStore(tables)
         self.channel_history = ChannelHistoryStore(tables)
         self.items = ItemStore(tables)
+        self.webhooks = WebhookStore(tables)
+        self.deliveries = DeliveryStore(tables)
+        self.delivery_desk = DeliveryDeskStore(tables)
+        self.sequencer = SequencerStore(tables)

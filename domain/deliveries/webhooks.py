@@ -1,0 +1,71 @@
+"""Webhooks, signed by the Standard Webhooks specification."""
+
+import hmac
+import secrets
+from base64 import b64decode, b64encode
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from ada_url import URL
+
+from domain.addresses import is_plainly_private
+from domain.deliveries.events import Happening
+from domain.deliveries.queue import WEBHOOK
+from domain.errors import Invalid, Refusal, TooLarge
+from domain.urls import http_url
+
+EVENT_NAMES = {each: f"entry.{each}" for each in Happening}
+MAX_URL = 4000
+_SECRET_PREFIX = "whsec_"
+
+
+@dataclass(slots=True)
+class Webhook:
+    id: str
+    url: str
+    enabled: bool
+    events: list[str]
+    types: list[str]
+    secret: str = field(repr=False)
+    created_at: datetime
+
+    @property
+    def destination(self) -> str:
+        return WEBHOOK + self.id
+
+
+def new_secret() -> str:
+    return _SECRET_PREFIX + b64encode(secrets.token_bytes(32)).decode()
+
+
+def signed_headers(secret: str, message_id: str, now: datetime, body: bytes) -> dict[str, str]:
+    timestamp = str(int(now.timestamp()))
+    key = b64decode(secret.removeprefix(_SECRET_PREFIX))
+    signature = hmac.digest(key, f"{message_id}.{timestamp}.".encode() + body, "sha256")
+    return {
+        "content-type": "application/json",
+        "webhook-id": message_id,
+        "webhook-timestamp": timestamp,
+        "webhook-signature": f"v1,{b64encode(signature).decode()}",
+    }
+
+
+def checked_url(text: str, *, allow_private: bool) -> str:
+    if len(text) > MAX_URL:
+        raise TooLarge("the length of url", MAX_URL, field="url")
+    try:
+        url = http_url(text)
+    except ValueError as error:
+        raise Invalid("url", str(error)) from None
+    if URL(url).username or URL(url).password:
+        raise Invalid("url", "Leave out the user and password: the signature proves the sender.")
+    if not allow_private and is_plainly_private(url):
+        message = "This address is private. To allow such, set webhooks.allow_private."
+        raise Refusal("webhook.private_address", message, field="url")
+    return url
+
+
+def checked_events(names: list[str]) -> list[str]:
+    if not set(names) <= set(EVENT_NAMES.values()):
+        raise Invalid("events", f"Choose from {', '.join(EVENT_NAMES.values())}.")
+    return list(dict.fromkeys(names))

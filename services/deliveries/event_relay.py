@@ -1,0 +1,94 @@
+"""Sending envelopes to the Events service."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import httpx
+
+from domain.deliveries import documents
+from domain.deliveries.queue import EVENTS, Delivery, Outcome, Verdict
+from domain.deliveries.settings import EventsConfig
+from domain.gate import Secrecy
+from services.deliveries.destination import Destination, answered
+from services.deliveries.search_relays import keep_current
+from services.oauth import TOKEN_TIMEOUT, ServiceClient
+from services.outbound import Answer
+from services.product import Product
+
+MAX_PAYLOAD = 65_536
+_BACKOFF = (1, 5, 30, 120, 600)
+
+
+class EventRelay(Destination):
+    name = EVENTS
+    batch = 50
+    bulk = True
+
+    def __init__(self, product: Product, settings: EventsConfig) -> None:
+        super().__init__(product)
+        self._call_timeout = settings.timeout_seconds
+        self.timeout = TOKEN_TIMEOUT + 2 * settings.timeout_seconds
+        self._events = ServiceClient(
+            product.config.network, settings.url or "", "openvibe.events", "events.event.publish"
+        )
+
+    @property
+    def secrets(self) -> Iterable[str]:
+        return self._events.secrets
+
+    async def check(self, rows: list[Delivery]) -> dict[int, Outcome]:
+        product = self.product
+        told = [row for row in rows if not _is_index_event(row)]
+        placements = await product.read(
+            product.publications.by_id, [row.entry_id or "" for row in told]
+        )
+        for row in told:
+            placement = placements.get(row.entry_id or "")
+            public = row.payload["envelope"]["visibility"] == "public"
+            if not placement or placement.secrecy > (Secrecy.LISTED if public else Secrecy.MEMBERS):
+                row.text = None
+        return await keep_current(product, list(filter(_is_index_event, rows)))
+
+    async def send(self, http: httpx.AsyncClient, rows: list[Delivery]) -> list[Outcome]:
+        events = list(map(_envelope, rows))
+        body = events[0] if len(events) == 1 else {"events": events}
+        answer = await self._events.call(
+            http, "POST", "/api/v1/events", timeout=self._call_timeout, json=body
+        )
+        verdict = _verdict(answer)
+        if verdict is not Verdict.FAILED or len(rows) == 1:
+            return [answered(verdict, answer)] * len(rows)
+        # A batch is all or nothing, so find the rows at fault.
+        outcomes: list[Outcome] = []
+        for row in rows:
+            outcomes += await self.send(http, [row])
+            if outcomes[-1].verdict in {Verdict.RETRY, Verdict.DEFERRED}:
+                break
+        return outcomes
+
+    def backoff(self, failures: int) -> float:
+        return _BACKOFF[min(failures, len(_BACKOFF)) - 1]
+
+
+def _is_index_event(row: Delivery) -> bool:
+    return row.event.startswith("index_document.")
+
+
+def _envelope(row: Delivery) -> dict[str, Any]:
+    envelope: dict[str, Any] = row.payload["envelope"]
+    if not row.text:
+        return envelope | {"visibility": "internal"}
+    if not _is_index_event(row):
+        return envelope | {"payload": envelope["payload"] | row.text}
+    subject = envelope["subject"] | {"revision": row.text["revision"]}
+    payload = subject if row.text["deleted"] else documents.fit(row.text, MAX_PAYLOAD)
+    return envelope | {"subject": subject, "payload": payload}
+
+
+def _verdict(answer: Answer) -> Verdict:
+    if answer.ok:
+        return Verdict.DONE
+    if answer.status == 429:
+        return Verdict.DEFERRED
+    refused = 400 <= answer.status < 500 and answer.status not in {401, 408, 409, 425}
+    return Verdict.FAILED if refused or answer.code == "events.loop_detected" else Verdict.RETRY

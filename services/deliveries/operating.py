@@ -1,0 +1,82 @@
+"""Seeing and mending the queue."""
+
+import re
+from datetime import timedelta
+from functools import partial
+from typing import Annotated
+
+from pydantic import Field
+
+from domain.actors import Actor, Role
+from domain.audit import Action
+from domain.deliveries.queue import Delivery, DestinationState, Status
+from domain.errors import Conflict, NotFound
+from domain.paging import Order, Page, Window
+from services.deliveries.configured import configured
+from services.deliveries.queueing import TOPIC
+from services.product import Product
+
+ORDER = Order[Delivery]("deliveries", id=Annotated[int, Field(ge=0)])
+PRUNE_BATCH = 5000
+
+
+async def deliveries(
+    product: Product, actor: Actor, window: Window, where: dict[str, str | None]
+) -> Page[Delivery]:
+    actor.require(Role.ADMIN)
+    (before,) = ORDER.start(window) or (2**63 - 1,)
+    desk = product.delivery_desk
+    rows = await product.read(desk.page, before, window.first + 1, where)
+    return ORDER.page(window, rows, partial(product.read, desk.count, where))
+
+
+async def destinations(product: Product, actor: Actor) -> list[DestinationState]:
+    actor.require(Role.ADMIN)
+    async with product.db.connection() as conn:
+        states = await product.delivery_desk.states(conn)
+        enabled = {each.destination: each.enabled for each in await product.webhooks.all(conn)}
+    for name, on in (enabled | dict.fromkeys(configured(product), True)).items():
+        states.setdefault(name, DestinationState(name)).enabled = on
+    for state in states.values():
+        if state.paused_until and state.paused_until <= product.now():
+            state.paused_until = None
+    return [states[name] for name in sorted(states)]
+
+
+async def retry(product: Product, actor: Actor, delivery_id: str) -> Delivery:
+    """Try a failed delivery again, or a pending one without waiting."""
+    actor.require(Role.ADMIN)
+    desk = product.delivery_desk
+    async with product.transaction(actor) as unit:
+        number = int(delivery_id) if re.fullmatch("[0-9]{1,18}", delivery_id) else 0
+        row = await desk.get(unit.conn, number)
+        if row is None:
+            raise NotFound("delivery.not_found", f"No delivery has the id {delivery_id}.")
+        if row.status is Status.DONE:
+            raise Conflict("delivery.done", "This delivery is done, and its content is not kept.")
+        await desk.retry_one(unit.conn, row, unit.now)
+        unit.audit(Action.DELIVERY_RETRIED, delivery=row.id)
+        unit.wakes.add(TOPIC)
+        return await desk.get(unit.conn, number) or row
+
+
+async def retry_failed(product: Product, actor: Actor, destination: str | None) -> int:
+    actor.require(Role.ADMIN)
+    async with product.transaction(actor) as unit:
+        count = await product.delivery_desk.retry_failed(unit.conn, destination, unit.now)
+        await product.delivery_desk.hurry(unit.conn, destination, unit.now)
+        unit.audit(Action.DELIVERY_RETRIED, destination=destination, count=count)
+        unit.wakes.add(TOPIC)
+    return count
+
+
+async def prune(product: Product) -> bool:
+    """Delete finished rows that are past their retention. Returns whether more may wait."""
+    settings, more = product.config.deliveries, False
+    kept = {Status.DONE: settings.keep_done_days, Status.FAILED: settings.keep_failed_days}
+    for status, days in kept.items():
+        before = product.now() - timedelta(days=days)
+        more |= (
+            await product.read(product.deliveries.prune, status, before, PRUNE_BATCH) == PRUNE_BATCH
+        )
+    return more

@@ -1,0 +1,72 @@
+"""Sending events to one webhook."""
+
+import random
+from collections.abc import Iterable
+
+import httpx
+import orjson
+
+from domain.deliveries.queue import WEBHOOK, Delivery, Outcome, Verdict
+from domain.deliveries.webhooks import signed_headers
+from services.deliveries.destination import Destination, answered
+from services.outbound import PrivateAddress, call, open_client
+from services.product import Product
+
+_WHILE_LISTED = ("title", "slug", "url")
+
+
+class WebhookRelay(Destination):
+    def __init__(self, product: Product, webhook_id: str) -> None:
+        super().__init__(product)
+        self._settings = settings = product.config.webhooks
+        self._id = webhook_id
+        self._url, self._secret = httpx.URL(), ""
+        self.name = WEBHOOK + webhook_id
+        self.timeout, self.concurrency = settings.timeout_seconds, settings.concurrency
+
+    @property
+    def secrets(self) -> Iterable[str]:
+        return [self._secret]
+
+    def open_client(self) -> httpx.AsyncClient:
+        return open_client(public_only=not self._settings.allow_private)
+
+    async def check(self, rows: list[Delivery]) -> dict[int, Outcome]:
+        product = self.product
+        async with product.db.connection() as conn:
+            webhook = await product.webhooks.get(conn, self._id)
+            placements = await product.publications.by_id(conn, [row.key for row in rows])
+        if not (webhook and webhook.enabled):
+            wait = Outcome(Verdict.DEFERRED, "the webhook is disabled", wait=1, pause=True)
+            return {row.id: wait for row in rows}
+        self._url, self._secret = httpx.URL(webhook.url), webhook.secret
+        for row in rows:
+            if row.text and not (row.key in placements and placements[row.key].listable):
+                row.text = {k: v for k, v in row.text.items() if k not in _WHILE_LISTED}
+        return {}
+
+    async def send(self, http: httpx.AsyncClient, rows: list[Delivery]) -> list[Outcome]:
+        (row,) = rows
+        data = row.payload["data"] | (row.text or {})
+        body = orjson.dumps({"type": row.event, **row.payload, "data": data})
+        headers = signed_headers(self._secret, row.payload["id"], self.product.now(), body)
+        try:
+            answer = await call(
+                http,
+                "POST",
+                self._url,
+                timeout=self.timeout,
+                max_bytes=16_384,
+                content=body,
+                headers=headers,
+            )
+        except PrivateAddress as refusal:
+            return [Outcome(Verdict.FAILED, str(refusal))]
+        if answer.status == 410:
+            await self.product.read(self.product.webhooks.disable, self._id)
+            return [answered(Verdict.FAILED, answer, "410: the webhook is now disabled")]
+        return [answered(Verdict.DONE if answer.ok else Verdict.RETRY, answer)]
+
+    def backoff(self, failures: int) -> float | None:
+        waits = self._settings.retry_seconds
+        return waits[failures - 1] * random.uniform(0.9, 1.1) if failures <= len(waits) else None

@@ -1,0 +1,72 @@
+"""Managing webhooks."""
+
+from dataclasses import replace
+from typing import Any
+
+from domain.actors import Actor, Role
+from domain.audit import Action
+from domain.config import Config
+from domain.deliveries.webhooks import Webhook, checked_events, checked_url, new_secret
+from domain.errors import NotFound
+from domain.ids import new_id
+from services.deliveries.queueing import TOPIC
+from services.product import Product, Unit
+
+
+async def list_webhooks(product: Product, actor: Actor) -> list[Webhook]:
+    actor.require(Role.ADMIN)
+    return await product.read(product.webhooks.all)
+
+
+async def create(product: Product, actor: Actor, **given: Any) -> Webhook:
+    actor.require(Role.ADMIN)
+    async with product.transaction(actor) as unit:
+        blank = Webhook(new_id("whk", unit.now), "", True, [], [], new_secret(), unit.now)
+        webhook = _changed(product.config, blank, **given)
+        await product.webhooks.put(unit.conn, webhook)
+        unit.audit(Action.WEBHOOK_CREATED, webhook=webhook.id)
+    return webhook
+
+
+async def update(product: Product, actor: Actor, webhook_id: str, **given: Any) -> Webhook:
+    """Change what is not None. What waits for the webhook is then tried at once."""
+    actor.require(Role.ADMIN)
+    async with product.transaction(actor) as unit:
+        webhook = _changed(product.config, await _lock(unit, webhook_id), **given)
+        await product.webhooks.put(unit.conn, webhook)
+        await product.delivery_desk.hurry(unit.conn, webhook.destination, unit.now)
+        changed = [name for name, value in given.items() if value is not None]
+        unit.audit(Action.WEBHOOK_UPDATED, webhook=webhook.id, changed=changed)
+        unit.wakes.add(TOPIC)
+    return webhook
+
+
+async def rotate_secret(product: Product, actor: Actor, webhook_id: str) -> Webhook:
+    return await update(product, actor, webhook_id, secret=new_secret())
+
+
+async def delete(product: Product, actor: Actor, webhook_id: str) -> str:
+    actor.require(Role.ADMIN)
+    async with product.transaction(actor) as unit:
+        webhook = await _lock(unit, webhook_id)
+        await product.webhooks.remove(unit.conn, webhook_id)
+        await product.delivery_desk.forget(unit.conn, webhook.destination)
+        unit.audit(Action.WEBHOOK_DELETED, webhook=webhook_id)
+    return webhook_id
+
+
+async def _lock(unit: Unit, webhook_id: str) -> Webhook:
+    if webhook := await unit.product.webhooks.lock(unit.conn, webhook_id):
+        return webhook
+    raise NotFound("webhook.not_found", f"No webhook has the id {webhook_id}.")
+
+
+def _changed(config: Config, webhook: Webhook, **given: Any) -> Webhook:
+    changes = {name: value for name, value in given.items() if value is not None}
+    if "url" in changes:
+        changes["url"] = checked_url(changes["url"], allow_private=config.webhooks.allow_private)
+    if "events" in changes:
+        changes["events"] = checked_events(changes["events"])
+    if "types" in changes:
+        changes["types"] = list(dict.fromkeys(map(config.known_type, changes["types"])))
+    return replace(webhook, **changes)

@@ -1,0 +1,1 @@
+"""Reporting publications to a melding endpoint: our own, and those in an lblod triplestore."""
