@@ -52,12 +52,10 @@ def _merge_value(name: str, base: Any, ours: Any, theirs: Any, clashes: list[Cla
         added = [each for each in ours if each not in base and each not in theirs]
         return (*(each for each in theirs if each not in removed), *added)
     if name in {"fields", "classification"}:
-        merged = {
-            key: _merge_value(
-                f"{name}.{key}", *(side.get(key, _ABSENT) for side in (base, ours, theirs)), clashes
-            )
-            for key in theirs | ours
-        }
+        merged = {}
+        for key in theirs | ours:
+            old, mine, other = (side.get(key, _ABSENT) for side in (base, ours, theirs))
+            merged[key] = _merge_value(f"{name}.{key}", old, mine, other, clashes)
         return {key: value for key, value in merged.items() if value is not _ABSENT}
     sides = (None if side is _ABSENT else to_jsonable_python(side) for side in (base, ours, theirs))
     clashes.append(Clash(name, *sides))

@@ -143,7 +143,7 @@ class FinderStore:
 
         `measures` is None if its type declares nothing that has any.
         """
-        key = {"entry_id": [entry_id], "revision": [revision]}
+        key: dict[str, list[Any]] = {"entry_id": [entry_id], "revision": [revision]}
         appends.add(self._add, **key, **{name: [text] for name, text in texts.items()})
         appends.add(self._prune[self._documents], ids=[entry_id])
         if measures is not None:
@@ -253,10 +253,10 @@ class FinderStore:
                     yield documents.c.tags.op("&&")(param(documents.c.tags, name))
                 case "range", _, n:
                     each = self._measures.alias()
-                    bounds = (param(each.c.value, f"{end}_{n}") for end in ("low", "high"))
+                    low, high = (param(each.c.value, f"{end}_{n}") for end in ("low", "high"))
                     own = each.c.entry_id == source.c.id, each.c.revision == revision
                     yield exists().where(
-                        *own, equals(each.c.name, name), each.c.value.between(*bounds)
+                        *own, equals(each.c.name, name), each.c.value.between(low, high)
                     )
 
 
