@@ -114,6 +114,14 @@ class DeliveryStore:
             )
         )
 
+        wanted = select(c.id).where(among(c.key, "keys"), among(c.destination, "names"), pending)
+        backing_off = wanted.where(c.claim.is_(None), c.failures > 0)
+        self._hasten = Statement(
+            update(table)
+            .where(c.id.in_(backing_off.with_for_update(skip_locked=True)))
+            .values(due_at=c.created_at)
+        )
+
         self._now = now = param(c.due_at, "now")
         names = union_all(
             unnest(states.c.name), select(WEBHOOK + hooks.id).where(hooks.enabled)
@@ -234,6 +242,10 @@ class DeliveryStore:
         """Queue a copy for each webhook that wants it, with no round trip to ask which do."""
         columns = transpose([parcel], *_PARCEL)
         appends.add(self._add_for_webhooks, **columns, type=[type], created_at=[now], due_at=[now])
+
+    def hasten(self, appends: Appends, name: str, keys: list[str]) -> None:
+        """End the backoff of these keys."""
+        appends.add(self._hasten, names=[name], keys=keys)
 
     async def due(self, conn: Connection, names: list[str], now: datetime) -> list[str]:
         """Which of these destinations, and which webhooks, have work and are not paused."""

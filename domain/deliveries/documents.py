@@ -115,11 +115,16 @@ def of_publication(
     return document | access
 
 
-def _access(publication: Publication) -> dict[str, Any] | None:
+def audience_of(publication: Publication) -> Audience | None:
+    """Refuses a faulty one."""
     given = publication.fields.get(AUDIENCE_FIELD)
-    if given is None or publication.secrecy == Secrecy.HIDDEN:
+    return None if given is None else parse(Audience, given, f"content.fields.{AUDIENCE_FIELD}")
+
+
+def _access(publication: Publication) -> dict[str, Any] | None:
+    audience = audience_of(publication)
+    if audience is None or publication.secrecy == Secrecy.HIDDEN:
         return None
-    audience = parse(Audience, given, f"content.fields.{AUDIENCE_FIELD}")
     visibility = publication.facts["visibility"]
     lists = vars(audience) if visibility == "gated" else {"subjects": audience.subjects}
     acl = {name: list(dict.fromkeys(keys)) for name, keys in lists.items() if keys}

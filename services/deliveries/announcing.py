@@ -1,5 +1,6 @@
 """What each change to an entry puts on the queue."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -28,6 +29,8 @@ async def announce(
     was, now = (each.secrecy if each else None for each in (old, new))
     what = None if unit.quiet else happening(before, after, was, now)
     if keeps_index(config) or config.events:
+        if new and before.live != after.live and not unit.quiet:
+            documents.audience_of(new)
         (document,) = await describe(unit, {after.id: after.type}, {after.id: new} if new else {})
         if keeps_index(config) and (old or new):
             changed = await index(unit, [document])
@@ -54,12 +57,9 @@ async def describe(
     }
     for id, publication in publications.items():
         its_terms = [terms[id] for id in publication.term_ids if id in terms]
-        try:
+        # Hiding an entry is never refused: with a faulty audience, it stays out of search.
+        with suppress(Refusal):
             found[id] = documents.of_publication(config, publication, its_terms, unit.now)
-        except Refusal:
-            # With no editor to tell of a faulty audience, the entry stays out of search.
-            if not unit.quiet:
-                raise
     return list(found.values())
 
 

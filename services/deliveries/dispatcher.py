@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import AsyncExitStack
 from datetime import timedelta
 from uuid import uuid4
 
@@ -50,9 +51,12 @@ async def _drain(destination: Destination) -> None:
     """Send until nothing is due."""
     limit = destination.batch
     try:
-        async with destination.open_client() as http:
+        async with AsyncExitStack() as stack:
+            # A client for each lane: httpx's pool looks at all its connections on every request.
+            lanes = range(destination.concurrency)
+            clients = [await stack.enter_async_context(destination.open_client()) for _ in lanes]
             while claim := await Claim.take(destination, limit):
-                await claim.work(http)
+                await claim.work(clients)
                 if not destination.bulk:
                     # Claim little more than a slow destination gets through.
                     limit = min(destination.batch, 2 * claim.tried + destination.concurrency)
@@ -87,7 +91,7 @@ class Claim:
     def tried(self) -> int:
         return len(self._outcomes)
 
-    async def work(self, http: httpx.AsyncClient) -> None:
+    async def work(self, clients: list[httpx.AsyncClient]) -> None:
         """Whatever ends it, what was learnt is stored and the other rows are released."""
         destination = self._destination
         try:
@@ -101,7 +105,7 @@ class Claim:
                     runs["" if destination.bulk else row.key].append(row)
             waiting = iter(runs.values())
             async with asyncio.TaskGroup() as lanes:
-                for _ in range(min(destination.concurrency, len(runs))):
+                for http in clients[: len(runs)]:
                     lanes.create_task(self._lane(http, waiting))
         finally:
             await self._store()

@@ -1,6 +1,7 @@
 """Putting parcels on the queue, in the transaction of the change that they tell of."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import timedelta
 
 from domain.config import Config
@@ -33,19 +34,28 @@ async def index(
     config = unit.product.config
     by_key = {key_of(each["type"], each["id"]): each for each in documents}
     stamps = await unit.product.sequencer.stamp(unit.conn, by_key, again=again)
-    for stamp in stamps:
-        document = by_key[stamp.key]
-        gone = document["deleted"]
-        event = "index_document.deleted" if gone else "index_document.upserted"
-        payload, text = ({"tombstone": document}, None) if gone else ({}, document)
-        entry_id = document["id"] if document["type"] in config.types else None
-        for name, wanted in ((SEARCH, config.search), (OPENSEARCH, config.opensearch)):
-            if wanted:
-                enqueue(unit, name, [Parcel(stamp.key, event, payload, text, entry_id)])
-        if config.events and config.events.index_documents:
-            payload = payload | {"envelope": index_envelope(document, unit.now)}
-            enqueue(unit, EVENTS, [Parcel(stamp.key, event, payload, text, entry_id)])
-    return [(by_key[stamp.key], stamp) for stamp in stamps]
+    changed = [(by_key[stamp.key], stamp) for stamp in stamps]
+    parcels = [_parcel(config, document, stamp.key) for document, stamp in changed]
+    for name, wanted in ((SEARCH, config.search), (OPENSEARCH, config.opensearch)):
+        if wanted and parcels:
+            enqueue(unit, name, parcels)
+            # A takedown must not wait out the backoff of the document that it replaces.
+            unit.product.deliveries.hasten(unit.appends, name, [each.key for each in parcels])
+    if config.events and config.events.index_documents:
+        for (document, _), parcel in zip(changed, parcels, strict=True):
+            payload = parcel.payload | {"envelope": index_envelope(document, unit.now)}
+            enqueue(unit, EVENTS, [replace(parcel, payload=payload)])
+    if unit.quiet:
+        # A rebuild is one transaction, and would otherwise hold every document in memory.
+        await unit.appends.flush(unit.conn)
+    return changed
+
+
+def _parcel(config: Config, document: Document, key: str) -> Parcel:
+    entry_id = document["id"] if document["type"] in config.types else None
+    if document["deleted"]:
+        return Parcel(key, "index_document.deleted", {"tombstone": document}, None, entry_id)
+    return Parcel(key, "index_document.upserted", {}, document, entry_id)
 
 
 def ping(unit: Unit, stamps: Iterable[Stamp]) -> None:

@@ -150,6 +150,15 @@ async def test_each_answer_has_its_meaning(
     assert len(network.calls) == (2 if "401" in note else 1)
 
 
+async def test_a_takedown_does_not_wait_out_a_backoff(start, search):
+    gateway, search.script = await start(), [(503, b"", {"Retry-After": "3600"})]
+    entry = await gateway.editor.create()
+    await tried(gateway, "search")
+    await gateway.editor.mutate("takeDown", entryId=entry["id"], reason="Court order")
+    await drained(gateway)
+    assert [call.method for call in search.calls] == ["PUT", "DELETE"]
+
+
 async def test_a_conflict_or_a_stale_answer_raises_the_sequencer(start, search):
     gateway = await start()
     entry = await gateway.editor.create("One")
