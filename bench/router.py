@@ -4,6 +4,7 @@ Usage: python -m bench.router [--quick]
 """
 
 import asyncio
+import gc
 import json
 import random
 import subprocess
@@ -23,7 +24,7 @@ from tests.support.processes import RedisServer
 QUICK = "--quick" in sys.argv
 ITEMS, BASELINE_ITEMS, ROWS = (2000, 200, 10_000) if QUICK else (20_000, 2000, 1_000_000)
 SUBSCRIBERS, PUBLISHES = (50, 10) if QUICK else (1000, 100)
-BATCH, PRODUCERS = 500, 2
+BATCH, PRODUCERS, WARMUP = 500, 2, 5
 
 ROUTE = "mutation($items: [JSON!]!) { routeItems(items: $items) { accepted } }"
 OUTPUT = 'subscription { channelOutput(channel: "content:live") { cursor kind payload } }'
@@ -82,14 +83,15 @@ async def latency(client: Client, subscribers: int, pid: int) -> tuple[float, in
             await stack.enter_async_context(client.subscribe(OUTPUT)) for _ in range(subscribers)
         ]
         await asyncio.sleep(1)  # the protocol does not confirm a subscription
-        for number in range(PUBLISHES + 1):
+        gc.freeze()  # or this process's own pauses would count as the server's delay
+        for number in range(WARMUP + PUBLISHES):
             body = text(rng, 3000)
             arrivals = asyncio.gather(*map(arrival, streams))
             await asyncio.sleep(rng.uniform(0, 0.05))
             start = time.perf_counter()
             await client.create(f"{subscribers} {number}", body=body, terms=[{"name": "Live"}])
             ends = await asyncio.wait_for(arrivals, 30)
-            if number:  # the first warms up
+            if number >= WARMUP:
                 delays += (end - start for end in ends)
         return 1000 * sorted(delays)[len(delays) * 99 // 100], harness.rss_mb(pid)
 

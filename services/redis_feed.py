@@ -79,17 +79,19 @@ async def feed_batch(product: Product, redis: Redis) -> bool:
         both.get(key)
         both.zrange(keys[1], 0, -1)
         fed, entries = await both.execute()
-        sends = await _sends(unit, messages, int(fed or 0), set(map(int, entries)))
+        sends, reached = await _sends(unit, messages, int(fed or 0), set(map(int, entries)))
         streams = f"{prefix}:stream:" if settings.streams else ""
         script = redis.register_script(_SEND)
         for plan, items in _portions(sends):
             await script(keys, [plan, streams, settings.stream_length, position, *items])
-        await product.state.advance_cursor(unit.conn, CURSOR, messages[-1].position)
-    return len(messages) == BATCH
+        await product.state.advance_cursor(unit.conn, CURSOR, reached)
+    return len(messages) == BATCH and reached == messages[-1].position
 
 
-async def _sends(unit: Unit, messages: list[Message], fed: int, sent: set[int]) -> list[_Send]:
-    """Say what to send, and note which entries Redis will have had.
+async def _sends(
+    unit: Unit, messages: list[Message], fed: int, sent: set[int]
+) -> tuple[list[_Send], int]:
+    """Say what to send and up to which position, and note which entries Redis will have had.
 
     After a crash Redis may be ahead: it has got as far as `fed`, and had the entries in `sent`.
     """
@@ -101,7 +103,7 @@ async def _sends(unit: Unit, messages: list[Message], fed: int, sent: set[int]) 
     routed = {(row.item_id, row.channel): row for row in rows}
     before, now = product.config.routing.redis.channel_prefix, whole_seconds(unit.now)
 
-    sends, had = [], []
+    sends, had, reached = [], [], messages[-1].position
     for message in messages:
         position, json = message.position, encoded.get(message.item_id)
         entry = routed.get((message.item_id, message.channel))
@@ -112,15 +114,20 @@ async def _sends(unit: Unit, messages: list[Message], fed: int, sent: set[int]) 
                 sends.append(_Send(position, channel, b"{", notice))
             continue
         due = position > fed and (entry is None or (entry.active and not entry.on_redis))
+        if entry and due and not json:
+            # It was just hidden. Wait for the router, which withdraws it unless it is back by then.
+            router.enqueue(unit, [entry.item_id])
+            reached = position - 1
+            break
         if json and due:
             channel = before + message.channel
             sends.append(_Send(position, channel, message.opening(now), json, entry is not None))
-        if entry and ((json and due) or position in sent):
+        if entry and (due or position in sent):
             entry.on_redis = True
             had.append(message)
     if had:
         await product.channel_log.mark_on_redis(conn, had)
-    return sends
+    return sends, reached
 
 
 def _portions(sends: list[_Send]) -> Iterator[tuple[bytes, list[bytes]]]:

@@ -79,6 +79,23 @@ async def test_a_crash_before_the_commit_repeats_nothing_and_loses_no_withdrawal
     assert got[2] == (f"{prefix}:withdrawn", {"id": one["id"], "channel": "content:sea"})
 
 
+async def test_an_entry_hidden_for_a_moment_still_reaches_redis(launch, redis_server):
+    gateway = await launch(redis_url=redis_server.url, work=False)
+    product, editor = gateway.product, gateway.editor
+    async with consuming(redis_server, "content:*") as consumer:
+        entry = await editor.create(terms=SEA)
+        await router.route_batch(product)
+        await editor.mutate("unpublish", entryId=entry["id"])
+        await redis_feed.feed_batch(product, product.redis)
+        await editor.mutate("publish", entryId=entry["id"], revision=1)
+        await route(editor, item("next"))
+        await route_and_feed(product)
+        assert [message["id"] for _, message in await received(consumer, 2)] == [
+            entry["id"],
+            "next",
+        ]
+
+
 async def test_a_stream_that_redis_refuses_repeats_no_earlier_message(launch, redis_server, prefix):
     settings = {"redis": {"streams": True}}
     gateway = await launch(redis_url=redis_server.url, work=False, routing=settings)
