@@ -98,5 +98,7 @@ def _keys_at(table: Sequence[str | int]) -> list[str]:
         type = type.model_fields[step].annotation if is_model else get_args(type)[-1]
         if None.__class__ in get_args(type):
             type = get_args(type)[0]
-    fields = type.model_fields if issubclass(type, BaseModel) else {}
-    return [field.alias or name for name, field in fields.items()]
+    if not issubclass(type, BaseModel):
+        return []
+    by_name = type.model_config.get("validate_by_name")
+    return [name if by_name else field.alias or name for name, field in type.model_fields.items()]

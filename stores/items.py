@@ -19,7 +19,7 @@ class ItemStore:
         )
         tables.index("items_time", items.c.stored_at)
         rejects = tables.declare(
-            "rejected_items",
+            "rejections",
             serial("id"),
             required("source", Text),
             required("item_id", Key),
@@ -27,7 +27,7 @@ class ItemStore:
             required("excerpt", Text),
             required("rejected_at", Time),
         )
-        tables.index("rejected_items_item", rejects.c.item_id, unique=True)
+        tables.index("rejections_item", rejects.c.item_id, unique=True)
         tallies = tables.declare("tallies", primary("name", Key), required("count", BigInteger))
 
         new = insert(items).from_select(list(items.c), unnest(*items.c))

@@ -4,6 +4,7 @@ import asyncio
 import json
 from datetime import UTC, datetime
 
+import orjson
 import pytest
 from graphql import (
     GraphQLObjectType,
@@ -100,6 +101,7 @@ def nulled(result):
 
 async def assert_same(executor, text, context, variables=None):
     expected = (await execute_stock(executor.schema, parse(text), context, variables)).formatted
+    expected["data"] = orjson.loads(orjson.dumps(expected["data"]))  # a payload comes encoded
     for _ in ("fresh", "remembered"):
         operation = executor.prepare(text, variables, None)
         actual = json.loads(encode(await executor.run(operation, context).result()))

@@ -34,7 +34,7 @@ def upgrade(p: str) -> None:
     )
     op.create_index(f"{p}_items_time", f"{p}_items", ["stored_at"])
     op.create_table(
-        f"{p}_rejected_items",
+        f"{p}_rejections",
         sa.Column("id", sa.BigInteger(), sa.Identity(always=True), primary_key=True),
         sa.Column("source", sa.Text(), nullable=False),
         sa.Column("item_id", key, nullable=False),
@@ -42,7 +42,7 @@ def upgrade(p: str) -> None:
         sa.Column("excerpt", sa.Text(), nullable=False),
         sa.Column("rejected_at", time, nullable=False),
     )
-    op.create_index(f"{p}_rejected_items_item", f"{p}_rejected_items", ["item_id"], unique=True)
+    op.create_index(f"{p}_rejections_item", f"{p}_rejections", ["item_id"], unique=True)
     op.create_table(
         f"{p}_tallies",
         sa.Column("name", key, primary_key=True),
