@@ -79,6 +79,10 @@ async def feed_batch(product: Product, redis: Redis) -> bool:
         both.get(key)
         both.zrange(keys[1], 0, -1)
         fed, entries = await both.execute()
+        if int(fed or 0) > messages[-1].position:
+            # No crash leaves Redis beyond this batch: the database was restored from a backup.
+            await redis.delete(*keys)
+            return True
         sends, reached = await _sends(unit, messages, int(fed or 0), set(map(int, entries)))
         streams = f"{prefix}:stream:" if settings.streams else ""
         script = redis.register_script(_SEND)
