@@ -23,7 +23,7 @@ VERSION = 2
 
 MAX_TABLE_CELLS = 1_000_000
 MAX_HTML = 10_000_000
-MAX_AT_SIGNS = 500
+MAX_AT_SIGNS = 2000
 """On one line. The parser's time to link mail addresses grows with the square of their number."""
 
 _EXTENSIONS = comrak.ExtensionOptions()

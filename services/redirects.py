@@ -100,6 +100,7 @@ async def merge_entries(product: Product, actor: Actor, source_id: str, target_i
         if target.live is None:
             message = "Publish the entry that is to take the other's place first."
             raise Conflict("merge.target_not_live", message, entryId=target_id)
+        await product.jobs.cancel_waiting(unit.conn, source_id)
         unit.audit(Action.ENTRY_MERGED, source_id, source.live, into=target_id)
         await transition(unit, source, source.offline(State.DELETED))
         await product.paths.hand_over(unit.conn, source_id, target_id)

@@ -4,7 +4,7 @@ from functools import cache
 from typing import NamedTuple
 
 from asyncpg import Record
-from sqlalchemy import BigInteger, bindparam, func, select, true
+from sqlalchemy import BigInteger, bindparam, func, select, tuple_
 
 from domain.gate import Secrecy
 from domain.publications import PublicationRef
@@ -34,13 +34,12 @@ class SiteStore:
         live = tables["publications"]
         # Oldest first, so that a new publication changes only the last file.
         order = live.c.published_at, live.c.id
-        listed = select(live.c.id).where(live.c.secrecy == Secrecy.LISTED.value)
-        ids = listed.order_by(*order).limit(_LIMIT).offset(_OFFSET).subquery()
+        listed = select(*order).where(live.c.secrecy == Secrecy.LISTED.value).order_by(*order)
+        # Skipping to the first row reads the index alone.
+        first = listed.limit(1).offset(_OFFSET).correlate(None).scalar_subquery()
         image = live.c.fields.op("->")("image")
-        row = select(*live.c["type", "path", "updated_at", "facts"], image.label("image"))
-        # The limit keeps this a look-up for each id, where a join might scan the whole table.
-        one = row.where(live.c.id == ids.c.id).limit(1).lateral()
-        self._sitemap = Statement(select(one).select_from(ids.join(one, true())))
+        rows = listed.with_only_columns(*live.c["type", "path", "updated_at", "facts"], image)
+        self._sitemap = Statement(rows.where(tuple_(*order) >= first).limit(_LIMIT))
         self._slice = cache(self._slice_statement)
 
     def _slice_statement(self, given: tuple[str, ...]) -> Statement:

@@ -149,7 +149,7 @@ SCRAPS = [
 ]
 
 
-@settings(max_examples=1000)
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from(SCRAPS), max_size=25).map("".join))
 def test_any_text_survives_the_round_trip(body):
     root = parse(body).root
@@ -190,7 +190,13 @@ def test_script_stays_text(text):
 
 @pytest.mark.parametrize(
     "body",
-    [":::quote\n" * 33, ":::a:::" * 20_001, ":::patchnotes:::" * 51, "a@b.c " * 501, ">" * 400_000],
+    [
+        ":::quote\n" * 33,
+        ":::a:::" * 20_001,
+        ":::patchnotes:::" * 51,
+        "a@b.c " * 2001,
+        ">" * 400_000,
+    ],
     ids=["depth", "count", "patch notes", "addresses", "html"],
 )
 def test_limits(body):

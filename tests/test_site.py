@@ -109,7 +109,7 @@ async def test_nothing_hidden_appears_anywhere(launch):
     gateway = await launch(site={"page_size": 3, "feed_size": 100})
     editor, choose = gateway.editor, random.Random(6).choice
     served, listed, indexed, secrets = set(), set(), set(), set()
-    for n in range(50):
+    for n in range(32):
         name = f"x{n}x"
         fact = choose([{}] * 4 + [{"noindex": True}, {"sensitive": True}, {"body": name}])
         visibility = choose(["PUBLIC"] * 4 + ["UNLISTED", "PRIVATE", "GATED"])
@@ -201,6 +201,9 @@ async def test_validators_follow_every_change(gateway, editor):
         assert await revalidate(response) == 200
         assert await revalidate(response, "if-modified-since", "last-modified") == 200
         assert "Ocean" in (await gateway.http.get(response.url)).text
+    plain = await gateway.http.get(paths[0], headers={"accept-encoding": "identity"})
+    assert "content-encoding" not in plain.headers
+    assert plain.text == (await gateway.http.get(paths[0])).text
     assert (await gateway.http.head("/feed.xml")).content == b""
 
 

@@ -1,6 +1,7 @@
 """JSON-LD and RDFa."""
 
 from datetime import UTC, datetime
+from random import Random
 from typing import get_args
 
 import extruct
@@ -12,6 +13,8 @@ from domain.publications import Publication
 from domain.site import jsonld
 from domain.site.articles import Article
 from domain.site.settings import JsonLdConfig, Property
+from tests.support.client import eventually
+from tests.support.receivers import Melding
 
 PROPERTIES = get_args(Property)
 TYPES = get_args(JsonLdConfig.model_fields["type"].annotation)
@@ -86,10 +89,9 @@ def leaves(value):
 VALUES = [None, "", True, [], {}, 0, 3, 4.5, -2, "3", "EUR", "used", "2027-04-01", "https://a.b/"]
 
 
-@given(
-    st.sampled_from(TYPES), st.fixed_dictionaries({p: st.sampled_from(VALUES) for p in PROPERTIES})
-)
-def test_every_value_comes_from_the_input(type, fields):
+@given(st.sampled_from(TYPES), st.integers())
+def test_every_value_comes_from_the_input(type, seed):
+    fields = dict(zip(PROPERTIES, Random(seed).choices(VALUES, k=len(PROPERTIES)), strict=True))
     given = {str(value) for value in fields.values() if value not in (None, "", [], {})} - {"True"}
     given |= {"Lamp", URL, "en", "2027-03-10T00:00:00.000Z"}
     given |= {f"https://schema.org/{v.title()}Condition" for v in given}
@@ -130,3 +132,19 @@ async def test_a_page_that_is_reported_carries_rdfa(launch):
     item = found[f"{ids}meeting"][f"{besluit}behandelt"]
     assert treatment["http://purl.org/dc/terms/subject"] == item
     assert f"{ids}meeting" not in await graph("c", "page", **meeting)
+
+
+async def test_the_page_that_a_melding_names_describes_its_resource(launch):
+    async with Melding().running() as receiver:
+        melding = {"endpoint": f"{receiver.url}/melding", "key": Melding.KEY}
+        melding |= {"organization": "http://data.example/unit", "document_type": "urn:type:a"}
+        settings = {"melding": melding, "types": {"post": {"melding": True}}}
+        site = await launch(work=False, **settings)
+        sender = await launch(base_url=str(site.http.base_url), **settings)
+        resource = "http://data.example/agenda"
+        await sender.editor.create("Agenda", fields={"melding": {"resource": resource}})
+        (report,) = await eventually(lambda: receiver.posted)
+    nodes = extruct.extract((await site.http.get(report["href"])).text, syntaxes=["rdfa"])["rdfa"]
+    assert {node["@id"]: node.get("@type") for node in nodes}[report["submittedResource"]] == [
+        "urn:type:a"
+    ]

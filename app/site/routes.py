@@ -11,7 +11,7 @@ from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from app.site.documents import Document
-from app.site.pages import Pages
+from app.site.pages import HTML, Pages
 from domain.actors import ANONYMOUS
 from domain.errors import Unavailable
 from domain.publications import Publication, PublicationRef
@@ -24,9 +24,6 @@ from domain.slugs import clean_slug
 from services import redirects, site
 from services.product import Product
 from stores.listings import FeedFilter
-
-_OVERHEAD = 3000
-"""The bytes that a remembered document takes beside its body."""
 
 
 @dataclass(slots=True)
@@ -45,9 +42,8 @@ class Site:
         self.pages = Pages(config)
         self._robots = self.pages.file(sitemaps.robots_txt(config), "text/plain")
         self._errors = {status: self.pages.error(status) for status in (404, 405, 410, 503)}
-        # Half as much again, for the compressed copy.
         self._memory = LRUCache[Hashable, _Remembered](
-            config.site.memory_mb * 2**20, lambda kept: len(kept.document.body) * 1.5 + _OVERHEAD
+            config.site.memory_mb * 2**20, lambda kept: kept.document.size
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -160,6 +156,8 @@ class Site:
     def _keep(
         self, key: Hashable, proof: Hashable, document: Document, ageing: Publication | None = None
     ) -> Document:
+        # Pages are many and small, so they are kept compressed only. Feeds are few and long.
+        document.compress(keep_plain=document.media_type != HTML)
         with suppress(ValueError):  # too large to keep
             self._memory[key] = _Remembered(proof, document, ageing)
         return document

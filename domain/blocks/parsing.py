@@ -19,7 +19,9 @@ _DIRECTIVE = re.compile(
 _ATTRIBUTE = re.compile(rf"([^\s=]++)(?:\s*+=\s*+(?:({_QUOTED})|(\S*+)))?")
 _KEY = re.compile(r"[a-z][a-z0-9_-]*")
 _MARK = re.compile(r"\\:++|\\.|`++|:{3,}+")
-_FENCE = re.compile(r"(?P<margin>(?:[ \t>]|[-+*] |\d{1,9}[.)] )*+)(?P<run>`{3,}+(?!.*`)|~{3,}+)")
+_MARGIN = r"((?:[ \t>]|[-+*] |\d{1,9}[.)] )*+)"
+_FENCE = re.compile(_MARGIN + r"(`{3,}+(?!.*`)|~{3,}+)")
+_LIKE_FENCE = re.compile(_MARGIN + "(?:```|~~~)")
 _ENDS_PROSE = re.compile(r"\s*+(?:\Z|:::)")
 _TEXT = re.compile(r"\S")
 _BLANK_LINES = re.compile(r"\A\s*\n")
@@ -78,7 +80,8 @@ class _Parser:
         """Act on the line's directives, and return where the last one ends."""
         start, text_at = 0, _next_text(line, 0)
         scanner = _Scanner(line)
-        while found := scanner.next_directive(start):
+        is_code = _LIKE_FENCE.match(line)
+        while not is_code and (found := scanner.next_directive(start)):
             position = found.start()
             leads = position == text_at
             opened_here = self._open[-1].line == number
@@ -99,6 +102,7 @@ class _Parser:
                 else:
                     self._close(number)
                 start, text_at = end, _next_text(line, end)
+                is_code = _LIKE_FENCE.match(line, text_at)
         return start
 
     def _start(self, block: Block) -> None:

@@ -171,7 +171,8 @@ class _Data:
         return str(value).strip() if type(value) in {str, int} else None
 
     def _link(self, key: str) -> str | None:
-        return absolute(self._given.get(key), self._url)
+        url = self._text(key) or ""
+        return absolute(url, self._url) if url.startswith(("/", "http:", "https:")) else None
 
     def _constant(self, key: str, names: dict[str, str]) -> str | None:
         name = names.get(self._text(key) or "")

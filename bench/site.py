@@ -1,0 +1,119 @@
+"""Pages, feeds, sitemaps and long bodies: `scripts/bench site`."""
+
+import argparse
+import re
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import httpx
+
+from bench import harness
+from bench.harness import HERE, Postgres, masthead, measure, postgres, print_table, rss_mb
+
+Row = list[object]
+PARAGRAPH = ":::callout{tone=tip}\n## Tides\nThe *sea* turns [twice](/a) a day, as ever.\n:::\n\n"
+PREVIEW = "query($body: String!) { renderPreview(body: $body) { wordCount } }"
+COPY = """
+    with copies as (select n, (select id from masthead_entries limit 1) as original
+                    from generate_series(1, {count}) n),
+    entries as (
+        insert into masthead_entries
+        select (jsonb_populate_record(e, jsonb_build_object('id', 'ent_' || n))).*
+        from copies join masthead_entries e on e.id = original)
+    insert into masthead_publications
+    select copy.* from copies join masthead_publications p on p.id = original,
+        jsonb_populate_record(p, jsonb_build_object(
+            'id', 'ent_' || n, 'slug', 'copy-' || n, 'path', '/posts/copy-' || n,
+            'published_at', p.published_at - n * interval '1 second')) copy
+"""
+
+
+def rate(url: str, path: str, count: int, ending: str) -> float:
+    for seconds in (harness.WARMUP, harness.DURATION):
+        wrk = ["wrk", "-t1", "-c16", f"-d{seconds}s", "--timeout", "10s", "-s", f"{HERE}/site.lua"]
+        result = subprocess.run([*wrk, url, "--", path, str(count), ending], capture_output=True)
+        if result.returncode:
+            sys.exit(f"{path} failed:\n{result.stdout.decode()}")
+    return float(re.findall(rb"rps=([\d.]+)", result.stdout)[0])
+
+
+def reading(url: str, pid: int, entries: int) -> list[Row]:
+    goal = measure(f"{url}/graphql", HERE / "queries/entry.graphql", pid, entries).rate / 2
+    rates = {
+        "pages a second": rate(url, "/posts/entry-%d", entries, "</html>"),
+        "RSS feeds a second, of 20 whole bodies": rate(url, "/feed.xml?%d", 1, "</rss>"),
+    }
+    return [
+        [name, f"{ours:,.0f}", f"≥ {goal:,.0f}, half of entry", f"{ours / goal:.2f}×"]
+        for name, ours in rates.items()
+    ]
+
+
+def at_most(name: str, figure: float, goal: float) -> Row:
+    return [name, f"{figure:,.2f}", f"≤ {goal:,}", f"{figure / goal:.2f}×"]
+
+
+def sitemaps(pg: Postgres, http: httpx.Client, pid: int, entries: int, total: int) -> list[Row]:
+    """The loaded entries are topped up with copies of one, as loading them all takes long."""
+    pg.sql(COPY.format(count=total - entries), "product")
+    pg.sql("vacuum analyze", "product")
+    Path(f"/proc/{pid}/clear_refs").write_text("5")  # resets the peak
+    before, start = rss_mb(pid), time.perf_counter()
+    files = re.findall(r"/sitemap\.xml\?page=\d+", http.get("/sitemap.xml").text)
+    urls = sum(http.get(path).text.count("<url>") for path in files)
+    seconds = time.perf_counter() - start
+    if urls != total:
+        sys.exit(f"The sitemaps hold {urls:,} URLs, not {total:,}.")
+    peak = int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1024
+    return [
+        at_most(f"seconds for the sitemaps of {total:,}", seconds, 2),
+        at_most("their extra memory, MB", peak - before, 100),
+    ]
+
+
+def rendering(http: httpx.Client, size: int) -> list[Row]:
+    def seconds(length: int) -> float:
+        body, start = PARAGRAPH * (length // len(PARAGRAPH)), time.perf_counter()
+        result = http.post("/graphql", json={"query": PREVIEW, "variables": {"body": body}}).json()
+        if "errors" in result:
+            sys.exit(str(result))
+        return time.perf_counter() - start
+
+    seconds(size // 10)  # starts the worker process
+    tenth, whole = (min(seconds(length) for _ in range(2)) for length in (size // 10, size))
+    waits = []
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(seconds, size)
+        while not running.done():
+            waits.append(http.get("/posts/entry-1").raise_for_status().elapsed.total_seconds())
+            time.sleep(0.005)
+        running.result()
+    return [
+        at_most(f"time for {size:,} characters ({whole:.2f} s) over a tenth's", whole / tenth, 15),
+        at_most("ms of the slowest page meanwhile", max(waits) * 1000, 100),
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="tiny sizes, to see that it runs")
+    quick = parser.parse_args().quick
+    entries, total = (200, 12_000) if quick else (10_000, 100_000)
+    harness.WARMUP, harness.DURATION = (1, 1) if quick else (harness.WARMUP, 5)
+    with postgres() as pg, masthead(pg.with_entries(entries)) as command:
+        headers = {"Authorization": f"Bearer {command.token()}"}
+        server = command.serve()
+        with httpx.Client(
+            base_url=server.url, headers=headers, trust_env=False, timeout=60
+        ) as http:
+            rows = reading(server.url, server.pid, entries)
+            rows += rendering(http, 1_000_000)
+            rows += sitemaps(pg, http, server.pid, entries, total)
+    print_table(["Measure", "Figure", "Goal", "Ratio"], rows)
+
+
+if __name__ == "__main__":
+    main()
