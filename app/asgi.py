@@ -3,12 +3,14 @@
 from starlette.applications import Starlette
 from starlette.middleware.cors import CORSMiddleware
 from starlette.middleware.gzip import GZipMiddleware
-from starlette.routing import WebSocketRoute
+from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app import delivery_routes, health
+from app.graphql.admission import Admission
 from app.graphql.http import GraphQLOverHttp
 from app.graphql.websocket import GraphQLOverWebSocket
+from app.observing import Observer
 from app.site.routes import Site
 from resolvers import build_executor
 from services.product import Product
@@ -16,10 +18,13 @@ from services.product import Product
 
 def build_application(product: Product) -> ASGIApp:
     executor = build_executor(product.config)
-    graphql = GraphQLOverHttp(product, executor)
+    admission = Admission(product)
+    observer = Observer(product, admission)
+    graphql = GraphQLOverHttp(product, executor, admission)
     others = Starlette(
         routes=[
-            WebSocketRoute("/graphql", GraphQLOverWebSocket(product, executor)),
+            WebSocketRoute("/graphql", GraphQLOverWebSocket(product, executor, admission)),
+            Route("/metrics", observer.metrics),
             *health.routes(product),
             *delivery_routes.routes(product),
         ]
@@ -38,10 +43,10 @@ def build_application(product: Product) -> ASGIApp:
 
     if origins := product.config.api.cors_origins:
         return CORSMiddleware(
-            compressed,
+            observer.around(compressed),
             allow_origins=origins,
             allow_methods=["GET", "POST"],
             allow_headers=["*"],
-            expose_headers=["ETag"],
+            expose_headers=["ETag", "Retry-After", "X-Request-Id"],
         )
-    return compressed
+    return observer.around(compressed)

@@ -11,7 +11,7 @@ import uvloop
 from cyclopts import App, Parameter, validators
 from graphql import print_schema
 
-from app import importing, server, startup
+from app import checking, importing, server, startup
 from app.logs import configure_logs
 from app.settings import DEFAULT_FILE, load_config
 from domain.actors import OPERATOR, Role
@@ -124,6 +124,14 @@ def reindex() -> None:
     """Send every entry to search again."""
     _on_product(lambda product: reindexing.reindex(product, OPERATOR))
     print("Queued. `masthead serve` or `masthead work` sends it.", file=sys.stderr)
+
+
+@cli.command
+def check() -> int:
+    """Test the settings and the connections, and change nothing."""
+    config = load_config()
+    with startup.database_url(config) as url:
+        return uvloop.run(checking.run(config, url))
 
 
 @cli.command

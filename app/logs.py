@@ -6,11 +6,20 @@ import sys
 import structlog
 
 from domain.config import LogConfig
+from services import tracing
+
+
+def _add_trace(_: object, __: str, event: structlog.typing.EventDict) -> structlog.typing.EventDict:
+    if trace := tracing.current.get():
+        event["request_id"] = trace.request_id
+        if trace.trace_id:
+            event["trace_id"] = trace.trace_id
+    return event
 
 
 def configure_logs(config: LogConfig) -> None:
     shared: list[structlog.typing.Processor] = [
-        structlog.contextvars.merge_contextvars,
+        _add_trace,
         structlog.processors.add_log_level,
         structlog.processors.TimeStamper(fmt="iso", utc=True),
         structlog.processors.format_exc_info,

@@ -5,7 +5,7 @@ from functools import partial
 
 from app.delivery_tasks import delivery_loops
 from app.loops import Loop
-from services import poller, redis_feed, retention, router, scheduling
+from services import idempotency, poller, redis_feed, retention, router, scheduling
 from services.product import Product
 
 
@@ -24,6 +24,7 @@ def server_loops(product: Product) -> Iterator[Loop]:
 def worker_loops(product: Product) -> Iterator[Loop]:
     """Any number of processes may share these."""
     yield Loop("scheduler", partial(scheduling.run_due, product))
+    yield Loop("idempotency keys", partial(idempotency.prune, product), poll=600)
     yield from delivery_loops(product)
     yield Loop("router", partial(router.route_batch, product), router.INBOX)
     if product.config.routing.retention_days:

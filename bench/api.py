@@ -91,6 +91,26 @@ def publishing(url: str, authorization: str, rate: int) -> Iterator[None]:
         sys.exit(f"Fewer than {rate} publishes a second went through.")
 
 
+@contextmanager
+def routing_in_step(pg: Postgres) -> Iterator[None]:
+    """Look at the router's inbox throughout, and fail if anything waited there for a second."""
+    late = "select count(*) from masthead_inbox where queued_at < now() - interval '1 s'"
+    stop, samples = threading.Event(), []
+
+    def sample() -> None:
+        while not stop.wait(2):
+            samples.append(int(pg.sql(late, "product")))
+
+    (sampler := threading.Thread(target=sample)).start()
+    try:
+        yield
+    finally:
+        stop.set()
+        sampler.join()
+    if max(samples):
+        sys.exit("The router did not keep up.")
+
+
 def measure_masthead(pg: Postgres, entries: int, workloads: list[str]) -> dict[str, Figures]:
     database, figures = pg.with_entries(entries), {}
     with masthead(database) as command:
@@ -102,13 +122,14 @@ def measure_masthead(pg: Postgres, entries: int, workloads: list[str]) -> dict[s
             server = command.serve(**{"MASTHEAD_API__MEMORY_MB": "0"} if variant == "cold" else {})
             command.program = [sys.executable, "-m", "app"]
             url = f"{server.url}/graphql"
-            with publishing(url, key, 50) if variant == "busy" else nullcontext():
+            with (
+                publishing(url, key, 50) if variant == "busy" else nullcontext(),
+                routing_in_step(pg) if query == "publish" else nullcontext(),
+            ):
                 token = key if query in {"publish", "desk"} else ""
                 figures[name] = measure(
                     url, QUERIES / f"{query}.graphql", server.pid, entries, token
                 )
-            if int(pg.sql("select count(*) from masthead_inbox", "product")):
-                sys.exit("The router did not keep up.")
             server.terminate()
             server.wait()
     return figures
@@ -132,7 +153,16 @@ def main() -> None:
             measure_masthead(pg, 100_000 if options.large else ENTRIES, options.only)
             return
         peers = {name: measure_peer(pg, name) for name in PEERS}
-        workloads = ["feed", "entry", "feed cold", "feed busy", "desk", "desk stock", "publish"]
+        workloads = [
+            "feed",
+            "entry",
+            "feed cold",
+            "entry cold",
+            "feed busy",
+            "desk",
+            "desk stock",
+            "publish",
+        ]
         ours = measure_masthead(pg, ENTRIES, workloads)
         large = measure_masthead(pg, 100_000, ["feed", "entry", "publish"]) if options.large else {}
 
@@ -140,6 +170,9 @@ def main() -> None:
     rows = [
         row("feed", ours["feed"], "PostGraphile", reads["feed"], "3×"),
         row("entry", ours["entry"], "PostGraphile", reads["entry"], "2×"),
+        row(
+            "entry, nothing remembered", ours["entry cold"], "PostGraphile", reads["entry"], "none"
+        ),
         row("feed, nothing remembered", ours["feed cold"], "PostGraphile", reads["feed"], "1×"),
         row(
             "feed, 50 publishes a second", ours["feed busy"], "itself, quiet", ours["feed"], "0.7×"

@@ -8,6 +8,7 @@ from pydantic import (
     AfterValidator,
     Field,
     NonNegativeInt,
+    PositiveFloat,
     PositiveInt,
     SecretStr,
     field_validator,
@@ -84,6 +85,11 @@ class ApiConfig(Model):
     max_depth: PositiveInt = 20
     max_aliases: PositiveInt = 200
     max_cost: PositiveInt = 200_000
+    max_connections: PositiveInt = 10_000
+    max_subscriptions: PositiveInt = 5000
+    rate_limit: NonNegativeInt = 0
+    anonymous_rate_limit: NonNegativeInt = 0
+    trusted_proxies: list[str] = Field(default_factory=list)
 
 
 class LogConfig(Model):
@@ -98,6 +104,7 @@ class Config(Model):
     redis_url: SecretStr | None = None
     data_dir: Path | None = None
     pool_size: Annotated[int, Field(ge=4)] = 10
+    statement_timeout_seconds: PositiveFloat = 30
     auto_migrate: bool = True
     default_type: Name = "post"
     types: dict[Name, TypeConfig] = Field(default_factory=dict, validate_default=True)

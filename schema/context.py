@@ -15,6 +15,7 @@ class Context:
     actor: Actor = ANONYMOUS
     authorization: str | None = None
     """The credentials that a WebSocket gave. They are checked again for each operation."""
+    address: str = ""
     connection_params: Any = None
     """The payload of a WebSocket's `connection_init`, which Strawberry puts here."""
 

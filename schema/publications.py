@@ -119,7 +119,7 @@ class Publication:
     body: str = field("Markdown.", cost=TEXT_COST, needs=("body",))
     html: str = field("The body as safe HTML.", cost=TEXT_COST, needs=("html",))
     text: str = field("The body without markup.", cost=TEXT_COST, needs=("text",))
-    fields: JSON = field("The product's own values.", needs=("fields",))
+    fields: JSON = field("The product's own values.", cost=2, needs=("fields",))
     published_at: datetime = field("When the entry first went live.")
     updated_at: datetime = field("When the live revision was written, or else `publishedAt`.")
     terms: list[Term] = relation(_terms, "In the order given.", stable=True)

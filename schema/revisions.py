@@ -42,7 +42,7 @@ class Content:
     body: str = field("Markdown with blocks.", "content.body", cost=TEXT_COST)
     html: str = computed(_html, "The body as safe HTML.", cost=5 * TEXT_COST)
     blocks: Blocks = blocks_field()
-    fields: JSON = field("The product's own values.", "content.fields")
+    fields: JSON = field("The product's own values.", "content.fields", cost=2)
     terms: list[Term] = relation(_terms, "In the order given.")
     citations: list[Citation] = field("In the order given.", "content.citations")
     authorship: Authorship = field("Who or what wrote it.", "content.authorship")

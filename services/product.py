@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
@@ -12,18 +13,33 @@ from redis.asyncio import Redis
 from domain.actors import Actor
 from domain.audit import Action, AuditRecord
 from domain.config import Config
+from domain.errors import Conflict
 from services.batching import Batcher
 from services.oidc import Issuer
 from services.signals import Signals
 from services.tail import Tail
 from stores import Stores
 from stores.database import Connection, Database, connect
+from stores.receipts import Receipt
 from stores.sql import Appends
 
 P = ParamSpec("P")
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 REDIS_TIMEOUT = 5
+
+
+@dataclass(slots=True)
+class Ticket:
+    """An idempotency key, which the request's first transaction records as it commits."""
+
+    receipt: Receipt
+    committed: bool = False
+    taken: bool = False
+    """Whether another request has committed under it."""
+
+
+ticket = ContextVar[Ticket | None]("ticket", default=None)
 
 
 class Product(Stores):
@@ -58,10 +74,21 @@ class Product(Stores):
 
     @asynccontextmanager
     async def transaction(self, actor: Actor) -> AsyncIterator["Unit"]:
+        once = ticket.get()
+        if once and once.committed:
+            once = None
         async with self.db.connection() as conn, conn.transaction():
+            if once and not await self.receipts.add(conn, once.receipt):
+                once.taken = True
+                raise Conflict("idempotency.already_applied", "This mutation has taken effect.")
             unit = Unit(self, conn, actor, self.now())
             yield unit
             await unit.appends.flush(conn)
+            if once and unit.entry_id:
+                once.receipt.entry_id = unit.entry_id
+                await self.receipts.update(conn, once.receipt)
+        if once:
+            once.committed = True
         for topic in unit.wakes:
             self.signals.wake(topic)
 
@@ -79,13 +106,15 @@ class Unit:
     appends: Appends = field(default_factory=Appends)
     cause: dict[str, str] = field(default_factory=dict)
     """The job or release on whose behalf it acts, for the audit log."""
+    entry_id: str | None = None
+    """The entry that it last did something to."""
     wakes: set[str] = field(default_factory=set)
     """The loops to wake once it has committed."""
 
     def audit(
         self, action: Action, entry_id: str | None = None, revision: int | None = None, **data: Any
     ) -> None:
-        actor = self.actor
+        actor, self.entry_id = self.actor, entry_id or self.entry_id
         record = AuditRecord(
             self.now, actor.id, actor.name, action, entry_id, revision, self.cause | data
         )
@@ -95,7 +124,9 @@ class Unit:
 @asynccontextmanager
 async def open_product(config: Config, database_url: str) -> AsyncIterator[Product]:
     async with AsyncExitStack() as stack:
-        db = await stack.enter_async_context(connect(database_url, config.pool_size))
+        db = await stack.enter_async_context(
+            connect(database_url, config.pool_size, config.statement_timeout_seconds)
+        )
         redis = None
         if config.redis_url:
             redis = Redis.from_url(

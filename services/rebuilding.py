@@ -1,5 +1,6 @@
 """Bringing publications up to date after a change of gate policy, paths or renderer."""
 
+import asyncio
 from hashlib import sha256
 
 import orjson
@@ -50,7 +51,9 @@ async def rebuild_if_needed(product: Product) -> None:
     """Rebuild every publication in one transaction, so that readers see all or none of it."""
     wanted = fingerprint(product.config)
     async with product.transaction(OPERATOR) as unit:
-        await product.state.lock(unit.conn, "rebuild")
+        # Another process's rebuild may take longer than one statement is allowed to wait.
+        while not await product.state.try_lock(unit.conn, "rebuild"):  # noqa: ASYNC110
+            await asyncio.sleep(0.1)
         if (await product.state.get(unit.conn)).fingerprint == wanted:
             return
         await product.paths.release_all(unit.conn)

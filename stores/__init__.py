@@ -1,6 +1,7 @@
 """SQL only. A store's methods take the connection first and never commit."""
 
 from stores.audit import AuditStore
+from stores.backlog import BacklogStore
 from stores.channel_history import ChannelHistoryStore
 from stores.channel_log import ChannelLogStore
 from stores.channels import ChannelStore
@@ -15,6 +16,7 @@ from stores.listings import ListingStore
 from stores.paths import PathStore
 from stores.preview_links import PreviewStore
 from stores.publications import PublicationStore
+from stores.receipts import ReceiptStore
 from stores.releases import ReleaseStore
 from stores.revisions import RevisionStore
 from stores.sequencer import SequencerStore
@@ -56,3 +58,5 @@ class Stores:
         self.deliveries = DeliveryStore(tables)
         self.delivery_desk = DeliveryDeskStore(tables)
         self.sequencer = SequencerStore(tables)
+        self.receipts = ReceiptStore(tables)
+        self.backlog = BacklogStore(tables)

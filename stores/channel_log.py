@@ -52,7 +52,12 @@ def like(pattern: str) -> str:
 
 class ChannelLogStore:
     def __init__(self, tables: Tables) -> None:
-        inbox = tables.declare("inbox", serial("id"), required("item_id", Key))
+        inbox = tables.declare(
+            "inbox",
+            serial("id"),
+            required("item_id", Key),
+            required("queued_at", Time, server_default=func.now()),
+        )
         routed = tables.declare(
             "routed",
             primary("item_id", Key),

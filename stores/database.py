@@ -16,12 +16,13 @@ if TYPE_CHECKING:
 else:
     Connection, Pool = asyncpg.pool.PoolConnectionProxy, asyncpg.Pool
 
-CONNECT_TIMEOUT = 5
+CONNECT_TIMEOUT = 2
 _OUTAGES = (
     OSError,
     asyncpg.PostgresConnectionError,
     asyncpg.OperatorInterventionError,
     asyncpg.TooManyConnectionsError,
+    asyncpg.DeadlockDetectedError,
 )
 
 
@@ -36,20 +37,34 @@ class Database:
             conn = await self._pool.acquire()
             try:
                 yield conn
+            except (asyncpg.InterfaceError, asyncpg.InternalClientError) as error:
+                if _is_lost(conn):
+                    raise ConnectionResetError from error
+                raise
             finally:
                 await self._pool.release(conn)
+        except TimeoutError as error:
+            raise Unavailable("database.timeout", "The database took too long.") from error
         except _OUTAGES as error:
             message = "The database is not answering. Try again shortly."
             raise Unavailable("database.unavailable", message) from error
 
 
+def _is_lost(conn: Connection) -> bool:
+    try:
+        return conn.is_closed()
+    except asyncpg.InterfaceError:  # the pool takes a broken connection back by itself
+        return True
+
+
 @asynccontextmanager
-async def connect(url: str, pool_size: int) -> AsyncIterator[Database]:
+async def connect(url: str, pool_size: int, statement_timeout: float) -> AsyncIterator[Database]:
     async with asyncpg.create_pool(
         url,
         min_size=1,
         max_size=pool_size,
         timeout=CONNECT_TIMEOUT,
+        command_timeout=statement_timeout,
         statement_cache_size=500,
         init=_speak_json,
         reset=_keep_session,

@@ -1,8 +1,10 @@
 """GraphQL over HTTP, as a bare ASGI application: it is the hot path."""
 
 import json
+import re
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing, suppress
+from functools import lru_cache
 from hashlib import sha256
 
 import orjson
@@ -11,7 +13,9 @@ from sse_starlette import EventSourceResponse
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
+from app.graphql.admission import Admission
 from app.graphql.requests import (
+    GraphQLRequest,
     NotAcceptable,
     NotAllowed,
     PersistedQueries,
@@ -19,11 +23,12 @@ from app.graphql.requests import (
     from_query_string,
 )
 from app.graphql.streaming import authorized_results
+from domain.errors import Invalid
 from schema.context import Context
 from schema.execution.errors import RequestError, coded
 from schema.execution.executor import Executor, Operation
 from schema.execution.run import Result
-from services import tokens
+from services import idempotency
 from services.product import Product
 
 GRAPHQL_JSON = b"application/graphql-response+json"
@@ -33,19 +38,20 @@ Headers = list[tuple[bytes, bytes]]
 
 
 class GraphQLOverHttp:
-    def __init__(self, product: Product, executor: Executor) -> None:
+    def __init__(self, product: Product, executor: Executor, admission: Admission) -> None:
+        self._admission = admission
         self._product = product
         self._executor = executor
         self._persisted = PersistedQueries()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = dict(scope["headers"])
-        accept = headers.get(b"accept", b"")
+        accept = _acceptable(headers.get(b"accept", b""))
         streaming = b"text/event-stream" in accept
         media_type = GRAPHQL_JSON if GRAPHQL_JSON in accept else b"application/json"
-        status, extra = 200, [(b"cache-control", b"no-store")]
+        status, extra, wait = 200, [(b"cache-control", b"no-store")], 1
         try:
-            context, operation = await self._read(scope, headers, receive)
+            context, request, operation = await self._read(scope, headers, receive)
             if streaming and (
                 operation.type is OperationType.SUBSCRIPTION or b"json" not in accept
             ):
@@ -58,10 +64,14 @@ class GraphQLOverHttp:
                 raise NotAcceptable(
                     "request.malformed", "Subscribe with Accept: text/event-stream."
                 )
-            result = await self._executor.run(operation, context).result()
-            body = encode(result)
-            if result.errors:
-                status = 503 if any(_status(error) == 503 for error in result.errors) else 200
+            key = (
+                headers.get(b"idempotency-key")
+                if operation.type is OperationType.MUTATION
+                else None
+            )
+            body, errors = await self._answer(context, request, operation, key)
+            if errors:
+                status = 503 if any(_status(error) == 503 for error in errors) else 200
             elif scope["method"] == "GET":
                 status, extra = _revalidate(body, headers, private=context.actor.role is not None)
         except ClientDisconnect:
@@ -72,8 +82,11 @@ class GraphQLOverHttp:
         except Exception as error:
             refusal = coded(error)
             status, body = _status(refusal), _encode_errors([refusal])
-            extra += _HEADERS_OF_STATUS.get(status, [])
+            wait = (refusal.extensions or {}).get("retryAfter", 1)
 
+        extra += _HEADERS_OF_STATUS.get(status, [])
+        if status in {429, 503}:
+            extra.append((b"retry-after", b"%d" % wait))
         if status == 304:
             body = b""
         else:
@@ -84,13 +97,13 @@ class GraphQLOverHttp:
 
     async def _read(
         self, scope: Scope, headers: dict[bytes, bytes], receive: Receive
-    ) -> tuple[Context, Operation]:
+    ) -> tuple[Context, GraphQLRequest, Operation]:
         product, method = self._product, scope["method"]
         authorization = headers.get(b"authorization", b"").decode("latin-1")
-        actor = await tokens.authenticate(product, authorization)
+        context = await self._admission.admit(authorization, (scope["client"] or [""])[0])
         if method == "POST":
             api = product.config.api
-            limit = api.max_body_bytes if actor.role else api.max_anonymous_body_bytes
+            limit = api.max_body_bytes if context.actor.role else api.max_anonymous_body_bytes
             request = await from_body(headers, receive, limit)
         elif method == "GET":
             request = from_query_string(scope["query_string"])
@@ -100,14 +113,36 @@ class GraphQLOverHttp:
         operation = self._executor.prepare(text, request.variables, request.operation_name)
         if method == "GET" and operation.type is OperationType.MUTATION:
             raise NotAllowed("request.malformed", "Send a mutation by POST.")
-        return Context(product, actor, authorization), operation
+        return context, request, operation
+
+    async def _answer(
+        self, context: Context, request: GraphQLRequest, operation: Operation, key: bytes | None
+    ) -> tuple[bytes, list[GraphQLError]]:
+        errors: list[GraphQLError] = []
+
+        async def run() -> bytes:
+            result = await self._executor.run(operation, context).result()
+            errors.extend(result.errors)
+            return encode(result)
+
+        if key is None:
+            return await run(), errors
+        if len(operation.plan.root.steps) != 1:
+            raise Invalid(
+                "Idempotency-Key", "It covers one transaction, so send one mutation with it."
+            )
+        asked = [self._persisted.text_of(request), request.variables, request.operation_name]
+        digest = json.dumps(asked, sort_keys=True).encode()
+        return await idempotency.once(self._product, context.actor, key, digest, run), errors
 
     async def _events(
         self, operation: Operation, context: Context
     ) -> AsyncGenerator[dict[str, str]]:
         """The distinct-connections mode of GraphQL over server-sent events."""
         try:
-            async with aclosing(authorized_results(self._executor, operation, context)) as results:
+            async with aclosing(
+                authorized_results(self._executor, self._admission, operation, context)
+            ) as results:
                 async for result in results:
                     yield {"event": "next", "data": encode(result).decode()}
         except RequestError as error:
@@ -118,8 +153,13 @@ class GraphQLOverHttp:
 _HEADERS_OF_STATUS = {
     401: [(b"www-authenticate", b"Bearer")],
     405: [(b"allow", b"GET, POST")],
-    503: [(b"retry-after", b"1")],
 }
+
+
+@lru_cache(100)
+def _acceptable(accept: bytes) -> bytes:
+    """The Accept header without the types that it refuses."""
+    return re.sub(rb"[^,]*?;\s*q=0(\.0*)?\s*(,|$)", b"", accept[:500].lower())
 
 
 def encode(result: Result) -> bytes:
@@ -144,7 +184,8 @@ def _status(error: GraphQLError) -> int:
 def _revalidate(body: bytes, headers: dict[bytes, bytes], *, private: bool) -> tuple[int, Headers]:
     """A cache may keep the answer, but must ask each time whether it still holds."""
     tag = b'"%s"' % sha256(body).hexdigest()[:32].encode()
-    status = 304 if tag in headers.get(b"if-none-match", b"") else 200
+    known = headers.get(b"if-none-match", b"")
+    status = 304 if tag in known or known == b"*" else 200
     return status, [
         (b"etag", b"W/" + tag),
         (b"cache-control", b"private, no-cache" if private else b"public, no-cache"),

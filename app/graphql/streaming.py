@@ -1,27 +1,70 @@
 """What both streaming transports do with an operation's results."""
 
+import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from graphql import OperationType
 
+from app.graphql.admission import Admission
 from domain.errors import Refusal
 from schema.context import Context
 from schema.execution.errors import RequestError, coded
 from schema.execution.executor import Executor, Operation
 from schema.execution.run import Result
 from services import tokens
+from services.watching import next_tick
+
+RECHECK_SECONDS = 5.0
 
 
 async def authorized_results(
-    executor: Executor, operation: Operation, context: Context
+    executor: Executor, admission: Admission, operation: Operation, context: Context
 ) -> AsyncGenerator[Result]:
-    """A subscription outlives the check at its start, so its token is checked for each event."""
-    async with aclosing(executor.results(operation, context)) as results:
-        async for result in results:
-            if operation.type is OperationType.SUBSCRIPTION:
-                try:
-                    await tokens.authenticate(context.product, context.authorization)
-                except Refusal as refusal:
-                    raise RequestError([coded(refusal)]) from None
-            yield result
+    if operation.type is not OperationType.SUBSCRIPTION:
+        yield await executor.run(operation, context).result()
+        return
+    watch = _TokenWatch(context)
+    try:
+        with admission.subscription():
+            async with aclosing(executor.events(operation, context)) as results:
+                while result := await watch.next_of(results):
+                    yield result
+    except Refusal as refusal:
+        raise RequestError([coded(refusal)]) from None
+    finally:
+        watch.stop()
+
+
+class _TokenWatch:
+    """A subscription outlives the check at its start: check for each event, and while idle."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._waiting: asyncio.Timeout | None = None
+        self._refusal: Refusal | None = None
+        self._task = asyncio.create_task(self._watch())
+
+    async def next_of(self, results: AsyncGenerator[Result]) -> Result | None:
+        try:
+            async with asyncio.timeout(None) as self._waiting:
+                result = await anext(results, None)
+        except TimeoutError as interruption:
+            raise self._refusal or interruption from None
+        finally:
+            self._waiting = None
+        await tokens.authenticate(self._context.product, self._context.authorization)
+        return result
+
+    def stop(self) -> None:
+        self._task.cancel()
+
+    async def _watch(self) -> None:
+        while self._context.authorization:
+            await next_tick(RECHECK_SECONDS)
+            try:
+                await tokens.authenticate(self._context.product, self._context.authorization)
+            except Refusal as refusal:
+                if refusal.status < 500 and self._waiting and not self._waiting.expired():
+                    self._refusal = refusal
+                    self._waiting.reschedule(0)

@@ -11,6 +11,7 @@ from strawberry.exceptions import ConnectionRejectionError
 from strawberry.subscriptions import GRAPHQL_TRANSPORT_WS_PROTOCOL
 from strawberry.types.execution import ExecutionResult, PreExecutionError
 
+from app.graphql.admission import Admission
 from app.graphql.requests import GraphQLRequest
 from app.graphql.streaming import authorized_results
 from domain.errors import Refusal, Unauthenticated
@@ -24,7 +25,7 @@ INIT_TIMEOUT = timedelta(seconds=10)
 
 
 class GraphQLOverWebSocket(GraphQL[Context, None]):
-    def __init__(self, product: Product, executor: Executor) -> None:
+    def __init__(self, product: Product, executor: Executor, admission: Admission) -> None:
         super().__init__(
             schema=cast("Any", self),  # all that the protocol asks of a schema is `stream`
             subscription_protocols=[GRAPHQL_TRANSPORT_WS_PROTOCOL],
@@ -32,13 +33,18 @@ class GraphQLOverWebSocket(GraphQL[Context, None]):
         )
         self._product = product
         self._executor = executor
+        self._admission = admission
 
     def _check_websocket_origin(self, request: Any) -> bool:
         """Any page may connect: tokens are sent explicitly, so it gains no one's rights."""
         return True
 
     async def get_context(self, request: Any, response: Any) -> Context:
-        return Context(self._product, authorization=request.headers.get("authorization"))
+        return Context(
+            self._product,
+            authorization=request.headers.get("authorization"),
+            address=request.client.host,
+        )
 
     async def on_ws_connect(self, context: Context) -> Any:
         params = {key.lower(): value for key, value in context.connection_params.items()}
@@ -62,19 +68,20 @@ class GraphQLOverWebSocket(GraphQL[Context, None]):
         **_: Any,
     ) -> AsyncGenerator[ExecutionResult]:
         values = {"query": query, "variables": variable_values, "operationName": operation_name}
-        return self._results(values, context_value.authorization)
+        return self._results(values, context_value)
 
     async def _results(
-        self, values: dict[str, Any], authorization: str | None
+        self, values: dict[str, Any], connection: Context
     ) -> AsyncGenerator[ExecutionResult]:
         try:
             request = GraphQLRequest.of(values)
-            actor = await tokens.authenticate(self._product, authorization)
-            context = Context(self._product, actor, authorization)
+            context = await self._admission.admit(connection.authorization, connection.address)
             operation = self._executor.prepare(
                 request.query or "", request.variables, request.operation_name
             )
-            async with aclosing(authorized_results(self._executor, operation, context)) as results:
+            async with aclosing(
+                authorized_results(self._executor, self._admission, operation, context)
+            ) as results:
                 async for result in results:
                     yield ExecutionResult(result.data, result.errors)
         except Refusal as refusal:

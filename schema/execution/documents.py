@@ -1,5 +1,7 @@
 """Reading a document, within limits."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,10 +9,13 @@ from graphql import (
     DirectiveNode,
     DocumentNode,
     FieldNode,
+    GraphQLInputObjectType,
+    GraphQLList,
     GraphQLSchema,
     GraphQLSyntaxError,
     VariableNode,
     Visitor,
+    get_nullable_type,
     parse,
     validate,
     visit,
@@ -20,6 +25,9 @@ from domain.config import ApiConfig
 from domain.errors import TooLarge
 from schema.execution.errors import RequestError
 
+MAX_NAME = 200
+MAX_PAIRS = 20_000
+"""Validation compares fields of one name with each other."""
 _BYTES_PER_TOKEN = 500
 
 
@@ -35,11 +43,17 @@ class Document:
 class _Survey(Visitor):
     def __init__(self) -> None:
         super().__init__()
-        self.aliases = 0
+        self.aliases = self.pairs = 0
+        self._uses: Counter[str] = Counter()
         self.conditions: set[str] = set()
 
     def enter_field(self, node: FieldNode, *_: Any) -> None:
+        key = (node.alias or node.name).value
+        if len(key) > MAX_NAME:
+            raise TooLarge("the length of an alias", MAX_NAME)
         self.aliases += node.alias is not None
+        self.pairs += self._uses[key]
+        self._uses[key] += 1
 
     def enter_directive(self, node: DirectiveNode, *_: Any) -> None:
         values = (argument.value for argument in node.arguments or ())
@@ -56,7 +70,25 @@ def read_document(schema: GraphQLSchema, text: str, limits: ApiConfig) -> Docume
     visit(ast, survey := _Survey())
     if survey.aliases > limits.max_aliases:
         raise TooLarge("the aliases of a document", limits.max_aliases)
+    if survey.pairs > MAX_PAIRS:
+        raise TooLarge("pairs of fields with one name (use fragments)", MAX_PAIRS)
     if errors := validate(schema, ast, max_errors=20):
         raise RequestError.invalid(errors)
     size = 4 * len(text) + _BYTES_PER_TOKEN * ast.token_count
     return Document(ast, tuple(survey.conditions), size)
+
+
+def count_values(value: Any, type: Any, limit: int) -> int:
+    """Count the values that coercing a variable would visit, stopping once past the limit."""
+    type, total = get_nullable_type(type), 1
+    members: Iterable[tuple[Any, Any]] = ()
+    if isinstance(type, GraphQLList):
+        members = ((each, type.of_type) for each in (value if isinstance(value, list) else [value]))
+    elif isinstance(type, GraphQLInputObjectType) and isinstance(value, dict):
+        members = (
+            (each, key in type.fields and type.fields[key].type) for key, each in value.items()
+        )
+    for member, its_type in members:
+        if (total := total + count_values(member, its_type, limit - total)) > limit:
+            break
+    return total

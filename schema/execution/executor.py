@@ -11,21 +11,25 @@ from cachetools import LRUCache
 from graphql import (
     GraphQLError,
     GraphQLSchema,
+    OperationDefinitionNode,
     OperationType,
     get_operation_ast,
     get_variable_values,
+    type_from_ast,
 )
 from graphql.execution.values import VariableValues
 
 from domain.config import ApiConfig
 from domain.errors import Invalid, Refusal, TooLarge
-from schema.execution.documents import Document, read_document
+from schema.execution.documents import Document, count_values, read_document
 from schema.execution.errors import RequestError, coded
 from schema.execution.memory import Load, Memory
 from schema.execution.plan import Plan, make_plan
 from schema.execution.run import Context, Result, Run
 from schema.execution.sharing import SharedRuns, arguments_below
 
+MAX_VALUES = {False: 1000, True: 25_000}
+"""In the variables of a query, and of a mutation. A JSON scalar counts as one."""
 CACHE_BYTES = 16 * 2**20
 _BYTES_PER_STEP = 1000
 
@@ -75,11 +79,12 @@ class Executor:
         if operation is None:
             raise Invalid("operationName", "Name one of the document's operations.")
         definitions = operation.variable_definitions or ()
+        self._limit_values(operation, inputs)
         variables = get_variable_values(self.schema, definitions, inputs, max_errors=20)
         if isinstance(variables, list):
             raise RequestError.invalid(variables)
 
-        key = text, name, *(variables.coerced.get(each) for each in document.conditions)
+        key = text, name, *(_condition(variables, each) for each in document.conditions)
         if cached := self._plans.get(key):
             plan = cached[0]
         else:
@@ -90,15 +95,20 @@ class Executor:
             raise TooLarge("the cost of an operation", self._limits.max_cost, cost=cost)
         return Operation(plan, variables)
 
+    def _limit_values(self, operation: OperationDefinitionNode, inputs: dict[str, Any]) -> None:
+        limit = room = MAX_VALUES[operation.operation is OperationType.MUTATION]
+        for definition in operation.variable_definitions or ():
+            if isinstance(value := inputs.get(definition.variable.name.value), list | dict):
+                room -= count_values(value, type_from_ast(self.schema, definition.type), room)
+                if room < 0:
+                    raise TooLarge("the values in an operation's variables", limit)
+
     def run(self, operation: Operation, context: Context) -> Run:
         plan, variables = operation.plan, operation.variables
         return Run(self.schema, self.memory, self._loaders, plan, variables, context)
 
-    async def results(self, operation: Operation, context: Context) -> AsyncGenerator[Result]:
-        """Yield a result for each event of a subscription, or the one result of anything else."""
-        if operation.type is not OperationType.SUBSCRIPTION:
-            yield await self.run(operation, context).result()
-            return
+    async def events(self, operation: Operation, context: Context) -> AsyncGenerator[Result]:
+        """Yield a result for each event of a subscription."""
         (step,) = operation.plan.root.steps
         try:
             view = id(operation.plan), context.audience, *arguments_below(step, operation.variables)
@@ -109,3 +119,9 @@ class Executor:
                     yield await self._shared.result((view, id(event)), run)
         except Exception as error:
             raise RequestError([coded(error, step.nodes, [step.key])]) from None
+
+
+def _condition(variables: VariableValues, name: str) -> bool | None:
+    """Another operation of the document may give a variable of this name another type."""
+    value = variables.coerced.get(name)
+    return value if isinstance(value, bool) else None

@@ -34,23 +34,27 @@ class Memory:
         self.bytes = 0
         self._entries: OrderedDict[Hashable, tuple[int, int, Fragment, int]] = OrderedDict()
 
-    def recall(self, view: Hashable, refs: list[Versioned]) -> list[Fragment | None]:
-        """`view` stands for the selection and the audience."""
+    def recall(self, view: Hashable, refs: list[Versioned]) -> tuple[list[Any], int]:
+        """Return JSON or None for each, and its bytes. `view` is the selection and the audience."""
         entries = self._entries
         found: list[Fragment | None] = []
+        size = 0
         for ref in refs:
             entry = entries.get(key := (view, ref.id))
             if entry and entry[0] == ref.version and entry[1] == ref.epoch:
                 entries.move_to_end(key)
                 found.append(entry[2])
+                size += entry[3]
             else:
                 found.append(None)
-        return found
+        return found, size
 
     def keep(self, view: Hashable, source: Versioned, result: object) -> Fragment:
         # The copy sheds the spare room that orjson leaves in its buffer.
         encoded = bytes(memoryview(orjson.dumps(result)))
         fragment, size = Fragment(encoded), len(encoded) + _OVERHEAD
+        if size > self.max_bytes // 8:  # it would push too much else out
+            return fragment
         if older := self._entries.pop((view, source.id), None):
             self.bytes -= older[3]
         self._entries[view, source.id] = source.version, source.epoch, fragment, size

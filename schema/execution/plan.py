@@ -1,6 +1,6 @@
 """Planning: everything about an operation that does not depend on the data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 from operator import attrgetter
@@ -82,27 +82,36 @@ class Step:
     required: bool
     selections: dict[str, "Selection"]
     """What is selected of each object type that it may return. Empty for a leaf."""
-    multiplier: int | str
-    """How many objects it may stand for, or the variable that says so."""
+    is_list: bool
+    page_size: int | str | None
+    """Its `first`, or the variable that gives it."""
 
 
 @dataclass(slots=True)
 class Selection:
     steps: list[Step]
     keys: list[str]
+    bytes: int
+    """About what one object takes up, bulky values aside."""
     needs: frozenset[str]
-    signature: bytes | None
+    signature: Hashable | None
     """The same for selections that give the same JSON. None if that JSON may not be kept."""
 
-    def cost(self, variables: dict[str, Any]) -> int:
+    def cost(self, variables: dict[str, Any], page: int | None = None) -> int:
+        """`page` is the length of its lists, if it is a connection."""
         total = 0
         for step in self.steps:
             total += step.traits.cost
             if step.selections:
-                times = step.multiplier
-                if isinstance(times, str):
-                    times = variables.get(times, _default_page(step.field)) or 0
-                total += max(times, 1) * max(s.cost(variables) for s in step.selections.values())
+                size = step.page_size
+                if isinstance(size, str):
+                    size = variables.get(size, _default_page(step.field)) or 0
+                times = (UNPAGED_LENGTH if page is None else max(page, 1)) if step.is_list else 1
+                if step.is_list and size is not None:
+                    times, size = max(size, 1), None
+                total += times * max(
+                    each.cost(variables, size) for each in step.selections.values()
+                )
         return total
 
 
@@ -129,9 +138,7 @@ def make_plan(
     details = {name: FragmentDetails(node) for name, node in fragments.items()}
     planned = 0
 
-    def select(
-        parent: GraphQLObjectType, fields: GroupedFieldSet, depth: int, paged: bool
-    ) -> Selection:
+    def select(parent: GraphQLObjectType, fields: GroupedFieldSet, depth: int) -> Selection:
         nonlocal planned
         planned += len(fields)
         if planned > MAX_STEPS:
@@ -140,26 +147,30 @@ def make_plan(
             raise TooLarge("the depth of an operation", limits.max_depth)
         steps = []
         for key, group in fields.items():
-            step = _step(schema, parent, key, [each.node for each in group], paged)
+            step = _step(schema, parent, key, [each.node for each in group])
             for type in _object_types(schema, step.field):
                 below = collect_subfields(schema, details, variables, operation, type, group)
-                step.selections[type.name] = select(
-                    type, below.grouped_field_set, depth + 1, "first" in step.field.args
-                )
+                step.selections[type.name] = select(type, below.grouped_field_set, depth + 1)
             steps.append(step)
         needs = frozenset(need for step in steps for need in step.traits.needs)
-        return Selection(steps, list(fields), needs, _signature(parent, steps))
+        return Selection(
+            steps,
+            list(fields),
+            200 + sum(len(key) + 50 for key in fields),
+            needs,
+            _signature(parent, steps),
+        )
 
     root = schema.get_root_type(operation.operation)
     if root is None:
         raise Invalid("query", f"This schema has no {operation.operation.value}.")
     top = collect_fields(schema, details, variables, root, operation).grouped_field_set
-    selection = select(root, top, 1, paged=False)
+    selection = select(root, top, 1)
     return Plan(operation, fragments, selection, planned)
 
 
 def _step(
-    schema: GraphQLSchema, parent: GraphQLObjectType, key: str, nodes: list[FieldNode], paged: bool
+    schema: GraphQLSchema, parent: GraphQLObjectType, key: str, nodes: list[FieldNode]
 ) -> Step:
     name = nodes[0].name.value
     field = schema.get_field(parent, name)
@@ -170,8 +181,11 @@ def _step(
         traits, read = Traits(stable=True), lambda _: parent.name
     as_is = read is not None and str(get_nullable_type(field.type)) in _AS_IS
     required = isinstance(field.type, GraphQLNonNull)
-    multiplier = _multiplier(field, nodes[0], paged)
-    return Step(key, nodes, parent, field, traits, read, as_is, required, {}, multiplier)
+    is_list, size = (
+        isinstance(get_nullable_type(field.type), GraphQLList),
+        _page_size(field, nodes[0]),
+    )
+    return Step(key, nodes, parent, field, traits, read, as_is, required, {}, is_list, size)
 
 
 def _object_types(schema: GraphQLSchema, field: GraphQLField) -> list[GraphQLObjectType]:
@@ -181,10 +195,9 @@ def _object_types(schema: GraphQLSchema, field: GraphQLField) -> list[GraphQLObj
     return [type] if isinstance(type, GraphQLObjectType) else []
 
 
-def _multiplier(field: GraphQLField, node: FieldNode, paged: bool) -> int | str:
+def _page_size(field: GraphQLField, node: FieldNode) -> int | str | None:
     if "first" not in field.args:
-        is_list = isinstance(get_nullable_type(field.type), GraphQLList)
-        return UNPAGED_LENGTH if is_list and not paged else 1
+        return None
     first = next((a.value for a in node.arguments or () if a.name.value == "first"), None)
     if isinstance(first, VariableNode):
         return first.name.value

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, Protocol
 
+import orjson
 from graphql import (
     GraphQLError,
     GraphQLList,
@@ -28,8 +29,9 @@ from schema.execution.errors import coded
 from schema.execution.memory import Load, Memory
 from schema.execution.plan import Plan, Selection, Step
 
-MAX_OBJECTS = 200_000
-"""The cost of an operation only estimates its unpaged lists. This bounds them."""
+MAX_BYTES = 64 * 2**20
+"""The cost of an operation only estimates its texts and unpaged lists. This bounds them."""
+MAX_ERRORS = 50
 Path = list[str | int]
 
 
@@ -58,6 +60,12 @@ class Result:
     errors: list[GraphQLError]
 
 
+def _size(value: Any) -> int:
+    if isinstance(value, str):
+        return len(value)
+    return 0 if value is None or isinstance(value, Failure) else len(orjson.dumps(value))
+
+
 class Run:
     """One execution of a plan."""
 
@@ -76,7 +84,7 @@ class Run:
         self._plan = plan
         self._variables = variables
         self._context = context
-        self._objects_made = 0
+        self._bytes = 0
         self._troubled = False
         self._errors: list[GraphQLError] = []
         self._selection_of: dict[int, Selection] = {}
@@ -98,9 +106,7 @@ class Run:
         return resolver(source, self._info(step), **self._arguments(step))
 
     async def _objects(self, selection: Selection, sources: list[Any]) -> list[Any]:
-        self._objects_made += len(sources)
-        if self._objects_made > MAX_OBJECTS:
-            raise TooLarge("the objects of a response", MAX_OBJECTS)
+        self._spend(len(sources) * selection.bytes)
         columns = []
         for step in selection.steps:
             if step.as_is and step.read:
@@ -109,6 +115,8 @@ class Run:
                     self._troubled = True
             else:
                 column = await self._column(step, sources)
+            if step.traits.cost > 1 and not step.selections:
+                self._spend(sum(map(_size, column)))
             columns.append(column)
         if not columns:
             return [{} for _ in sources]
@@ -181,7 +189,8 @@ class Run:
         """Complete references from memory, and load only the objects that are not in it."""
         view = selection.signature, self._context.audience
         keepable = selection.signature is not None and self._memory.max_bytes > 0
-        done: list[Any] = self._memory.recall(view, refs) if keepable else [None] * len(refs)
+        done, size = self._memory.recall(view, refs) if keepable else ([None] * len(refs), 0)
+        self._spend(size)
         if None not in done:
             return done
         missing = [place for place, fragment in enumerate(done) if fragment is None]
@@ -198,6 +207,11 @@ class Run:
                 done[place] = self._memory.keep(view, source, result) if keepable else result
         return done
 
+    def _spend(self, size: int) -> None:
+        self._bytes += size
+        if self._bytes > MAX_BYTES:
+            raise TooLarge("the bytes of a response (ask for smaller pages)", MAX_BYTES)
+
     def _fail(self, error: Exception) -> Failure:
         self._troubled = True
         return Failure(error)
@@ -211,7 +225,8 @@ class Run:
             value = Failure(TypeError(f"{step.parent}.{step.nodes[0].name.value} was null."))
         try:
             if isinstance(value, Failure):
-                self._errors.append(coded(value.error, step.nodes, path))
+                if len(self._errors) < MAX_ERRORS:
+                    self._errors.append(coded(value.error, step.nodes[:1], path))
                 raise _NullSpreads
             if isinstance(type := type.of_type if required else type, GraphQLList) and value:
                 items = enumerate(item for item in value if item is not _GONE)

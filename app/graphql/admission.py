@@ -1,0 +1,55 @@
+"""Who may start an operation now: their token, their rate, and room for a subscription."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from cachetools import LRUCache
+
+from domain.errors import Refusal, Unavailable
+from schema.context import Context
+from services import tokens
+from services.product import Product
+
+TRACKED_CALLERS = 100_000
+
+
+class RateLimited(Refusal):
+    status = 429
+
+
+class Admission:
+    def __init__(self, product: Product) -> None:
+        self._product = product
+        self._limits = product.config.api
+        self._booked_until = LRUCache[str, float](TRACKED_CALLERS)
+        self.subscriptions = 0
+
+    async def admit(self, authorization: str | None, address: str) -> Context:
+        actor = await tokens.authenticate(self._product, authorization)
+        if actor.role:
+            self._pace(actor.id, self._limits.rate_limit)
+        else:
+            self._pace(address, self._limits.anonymous_rate_limit)
+        return Context(self._product, actor, authorization)
+
+    def _pace(self, caller: str, per_minute: int) -> None:
+        """Each operation books its share of a minute, and no one may book beyond the next."""
+        if per_minute:
+            now = time.monotonic()
+            until = max(self._booked_until.get(caller, now), now) + 60 / per_minute
+            if (early := until - now - 60) > 1e-6:
+                message = f"Too many requests: the limit is {per_minute:,} a minute."
+                raise RateLimited("request.rate_limited", message, retryAfter=math.ceil(early))
+            self._booked_until[caller] = until
+
+    @contextmanager
+    def subscription(self) -> Iterator[None]:
+        if self.subscriptions >= self._limits.max_subscriptions:
+            raise Unavailable("server.busy", "This server has no room for another subscription.")
+        self.subscriptions += 1
+        try:
+            yield
+        finally:
+            self.subscriptions -= 1
