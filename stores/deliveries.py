@@ -49,6 +49,12 @@ RUN = 25
 PARKED_FOR = timedelta(minutes=10)
 _PARCEL = ("key", "event", "payload", "text", "entry_id")
 _SETTLED = ("id", "status", "attempts", "failures", "due_at", "finished_at", "note")
+_PLANNING = {"plan_cache_mode": "force_custom_plan"} | dict.fromkeys(
+    ("enable_seqscan", "enable_bitmapscan", "enable_sort", "jit"), "off"
+)
+_BY_INDEX = Statement(select(*(func.set_config(*each, true()) for each in _PLANNING.items())))
+"""Until the transaction ends. A queue fills faster than its statistics follow, and a plan made
+for an empty table would take seconds on a backlog."""
 
 
 def delivery_from(row: Any) -> Delivery:
@@ -136,23 +142,27 @@ class DeliveryStore:
             ~exists().where(states.c.name == here, states.c.paused_until > now)
         )
 
-        settled = unnest(*(c[name] for name in (*_SETTLED, "history", "payload"))).subquery()
+        settled = unnest(
+            *(c[name] for name in (*_SETTLED, "history", "payload", "claim"))
+        ).subquery()
         done = settled.c.status == Status.DONE.value
         self._settle = Statement(
             update(table)
-            .where(c.id == settled.c.id, equals(c.claim, "holder"))
+            .where(c.id == settled.c.id, c.claim == settled.c.claim)
             .values({name: settled.c[name] for name in (*_SETTLED[1:], "history")})
             .values(payload=case((~done, settled.c.payload)), text=case((~done, c.text)))
             .values(claim=null())
         )
         untried = c.claim.is_(None), c.failures == 0, c.history.is_(None)
+        keys = unnest(c.key).subquery()
+        behind = self._in_order(here, keys.c.key).offset(1).lateral()
+        waiting = select(behind.c.id).select_from(keys.join(behind, true())).scalar_subquery()
         self._park = Statement(
             update(table)
-            .where(c.destination == here, among(c.key, "keys"), pending, *untried)
+            .where(c.id == func.any(func.array(waiting)), *untried)
             .where(c.due_at <= param(c.due_at, "retry"))
             .values(due_at=param(c.due_at, "until"))
         )
-        keys = unnest(c.key).subquery()
         firsts = select(self._first(here, keys.c.key)).select_from(keys).scalar_subquery()
         self._unpark = Statement(
             update(table)
@@ -254,9 +264,11 @@ class DeliveryStore:
     async def claim(
         self, conn: Connection, name: str, holder: str, limit: int, now: datetime, until: datetime
     ) -> list[Delivery]:
-        rows = await self._claim.all(
-            conn, here=name, holder=holder, limit=limit, now=now, until=until
-        )
+        async with conn.transaction():
+            await _BY_INDEX.all(conn)
+            rows = await self._claim.all(
+                conn, here=name, holder=holder, limit=limit, now=now, until=until
+            )
         return sorted(map(delivery_from, rows), key=lambda row: row.id)
 
     async def settle(
@@ -269,11 +281,12 @@ class DeliveryStore:
         """
         history = [{"attempts": row.history} if row.history else None for row in rows]
         columns = transpose(rows, *_SETTLED, "payload")
-        await self._settle.all(conn, holder=holder, **columns, history=history)
+        await _BY_INDEX.all(conn)
+        await self._settle.all(conn, **columns, history=history, claim=[holder] * len(rows))
         here = rows[0].destination
         if stuck:
             retry = max(row.due_at for row in rows if row.key in stuck and not row.finished_at)
-            await self._park.all(conn, here=here, keys=stuck, retry=retry, until=retry + PARKED_FOR)
+            await self._park.all(conn, here=here, key=stuck, retry=retry, until=retry + PARKED_FOR)
         await self._unpark.all(conn, here=here, key={row.key for row in rows} - stuck, now=now)
 
     async def note_run(

@@ -108,7 +108,7 @@ async def test_what_is_hidden_or_incomplete_is_not_reported(own, receiver):
     assert "fields.melding.organization must be" in faulty["lastError"]
 
 
-async def test_a_wrong_key_rests_unseen_until_a_restart(own, receiver, launch):
+async def test_a_wrong_key_rests_unseen_until_a_restart(own, receiver):
     gateway = await own(organization=f"{ID}unit-1", key="not-the-key")
     await gateway.editor.create()
     (row,) = await drained(gateway)

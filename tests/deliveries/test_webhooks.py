@@ -10,6 +10,8 @@ from domain.actors import OPERATOR
 from domain.addresses import is_public
 from services import outbound, publishing
 from services.deliveries import operating
+from services.deliveries.dispatcher import Claim
+from services.deliveries.webhook_relay import WebhookRelay
 from tests.deliveries.queue import drained, rows, state, stored_text, tried
 from tests.support.client import eventually
 from tests.support.receivers import HANG, Receiver, skip_time
@@ -155,6 +157,22 @@ async def test_what_waits_behind_a_failure_follows_it_and_holds_up_nothing_else(
     await gateway.admin.mutate("updateWebhook", "id", id=made["id"], enabled=True)
     await eventually(lambda: len(receiver.calls) == 34)
     assert [call.json["data"]["revision"] for call in receiver.calls[3:]] == list(range(1, 32))
+
+
+async def test_a_worker_whose_lease_ran_out_cannot_settle_what_another_took(serve, launch):
+    idle = await launch(webhooks=LOCAL, work=False)
+    name = (await hook(idle, (await serve(Receiver())).url))["destination"]
+    await idle.editor.create()
+    relay = WebhookRelay(idle.product, name.removeprefix("webhook:"))
+    late = await Claim.take(relay, 10)
+    assert await Claim.take(relay, 10) is None
+    skip_time(idle, minutes=1)
+    current = await Claim.take(relay, 10)
+    async with relay.open_client() as http:
+        await late.work([http])
+        assert (await rows(idle))[0]["status"] == "PENDING"
+        await current.work([http])
+    assert (await rows(idle))[0]["status"] == "DONE"
 
 
 async def test_an_operator_sees_each_answer_and_mends_what_failed(serve, launch):
