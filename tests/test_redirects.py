@@ -2,6 +2,8 @@
 
 from urllib.parse import quote
 
+from tests.deliveries.queue import drained
+from tests.support.receivers import Network, Search
 from tests.support.site import answer, page
 
 RESOLVE = (
@@ -97,3 +99,15 @@ async def test_a_merged_entry_hands_over_its_paths(gateway, editor):
         assert await answer(gateway, path) == (301, "/posts/moved")
     assert await editor.feed() == ["moved"]
     assert await editor.entry(source, "state") == {"state": "DELETED"}
+
+
+async def test_a_merged_entry_leaves_search_as_a_tombstone(launch):
+    async with Network().running() as network, Search().running() as search:
+        gateway = await launch(network=network.settings, search={"url": search.url})
+        source, target = [(await gateway.editor.create(name))["id"] for name in "AB"]
+        await drained(gateway)
+        assert search.live.keys() == {source, target}
+        await gateway.editor.mutate("mergeEntries", entryId=source, intoId=target)
+        await drained(gateway)
+        assert search.documents[source]["deleted"]
+        assert search.live.keys() == {target}

@@ -103,6 +103,8 @@ async def test_lists_and_their_feeds(launch):
     await editor.save(entries[3], slug="renamed")
     newest = (await feed(gateway, "/feed.xml")).entries[0]
     assert (newest.id, newest.link) == (items[0]["id"], f"{ORIGIN}/posts/renamed")
+    await editor.create("Novel", summary="It is long.", body="***a*** " * 6000 + "&" * 30_000)
+    assert (await feed(gateway, "/atom.xml")).entries[0].content[0].value == "<p>It is long.</p>"
 
 
 async def test_nothing_hidden_appears_anywhere(launch):

@@ -17,6 +17,8 @@ from domain.site.articles import Article, Named
 from domain.times import iso
 
 XML_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
+MAX_CONTENT = 250_000
+"""An item with more HTML than this carries its summary instead, to keep the feed readable."""
 _ATOM = "http://www.w3.org/2005/Atom"
 _RSS_NAMESPACES = {
     "xmlns:atom": _ATOM,
@@ -155,9 +157,12 @@ def _content(article: Article) -> str:
         return f' {found[1]}="{escape(absolute(unescape(found[2]), article.url))}"'
 
     retraction, disclosure = article.publication.retraction, article.disclosure
+    html = article.publication.html
+    if len(html) > MAX_CONTENT:
+        html = text_element("p", article.description)
     return (
         text_element("p", retraction and f"Retracted: {retraction}")
-        + _RELATIVE_URL.sub(resolve, article.publication.html)
+        + _RELATIVE_URL.sub(resolve, html)
         + text_element("p", disclosure.long if disclosure else None)
     )
 
