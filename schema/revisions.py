@@ -19,7 +19,7 @@ from schema.gate import GateDecision
 from schema.publications import Citation, Disclosure
 from schema.routing import Route, RoutingReport
 from schema.terms import Term
-from services import desk, previews, reading
+from services import desk, reading, routing_previews
 from services.rendering import render
 
 Revisions = list[entries.Revision]
@@ -94,11 +94,11 @@ async def _routes(root: Revisions, info: Info) -> list[list[rules.Route]]:
 
 
 async def _routing(root: Revisions, info: Info) -> list[rules.Report]:
-    return await previews.of_revisions(info.context.product, root)
+    return await routing_previews.of_revisions(info.context.product, root)
 
 
 async def _draft_routing(root: list[entries.Draft], info: Info) -> list[rules.Report]:
-    return await previews.of_drafts(info.context.product, root)
+    return await routing_previews.of_drafts(info.context.product, root)
 
 
 @strawberry.type(description="One saved state of an entry. It never changes.")

@@ -27,6 +27,8 @@ class Batch:
     items: list[Item] = field(default_factory=list)
     encoded: dict[str, bytes] = field(default_factory=dict)
     rejected: list[Rejected] = field(default_factory=list)
+    verdicts: dict[str, Rejection | None] = field(default_factory=dict)
+    """For each id, why its last arrival was rejected, if it was."""
 
     @property
     def accepted(self) -> int:
@@ -43,9 +45,11 @@ def read_batch(product: Product, arrivals: Iterable[tuple[str, object]]) -> Batc
         except Refusal as refusal:
             rejection = Rejection.of(raw, refusal, source, product.now())
             batch.rejected.append(Rejected(place, rejection))
+            batch.verdicts[rejection.item_id] = rejection
         else:
             batch.items.append(item)
             batch.encoded[item.id] = encoded
+            batch.verdicts[item.id] = None
     return batch
 
 
@@ -53,7 +57,7 @@ async def store(unit: Unit, batch: Batch) -> None:
     """The caller holds the router's lock."""
     items = unit.product.items
     items.put(unit.appends, batch.encoded, unit.now)
-    items.settle(unit.appends, set(batch.encoded), [each.rejection for each in batch.rejected])
+    items.settle(unit.appends, batch.verdicts)
     await router.record(unit, [(item.id, item) for item in batch.items])
 
 

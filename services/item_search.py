@@ -8,7 +8,6 @@ from functools import cache
 from typing import Any
 
 import httpx
-import orjson
 
 from domain.errors import Unavailable
 from domain.routing.settings import PollerConfig
@@ -106,8 +105,9 @@ class ItemSearch:
         try:
             response = await self._http.request(method, path, json=body, params=params)
             if response.is_success:
-                return orjson.loads(response.content)
-        except (httpx.HTTPError, orjson.JSONDecodeError) as error:
+                # Not orjson, which would refuse a whole page for half a surrogate pair in one hit.
+                return response.json()
+        except (httpx.HTTPError, ValueError) as error:
             raise SearchFailed(f"gave no usable answer: {error!r}") from None
         raise SearchFailed(f"answered {response.status_code}: {response.text[:300]}")
 

@@ -89,7 +89,7 @@ class Poller:
 
 async def polled_up_to(product: Product, conn: Connection) -> datetime | None:
     latest = max([await product.state.cursor(conn, f"{POLL}:{name}") or 0 for name in _ARRIVAL])
-    return datetime.fromtimestamp(latest / 1000, UTC) if latest else None
+    return datetime.fromtimestamp(latest / 1000, UTC) if latest > 0 else None
 
 
 async def indexes(product: Product, actor: Actor) -> list[Index]:

@@ -76,7 +76,7 @@ async def announce(unit: Unit, change: Change) -> None:
         # A retraction or review is no reason to announce a post that was imported quietly.
         same_text = change.old and change.old.listable and change.before.live == change.after.live
         if unit.quiet or same_text:
-            await router.reroute(unit, [change.after.id])
+            router.reroute(unit, [change.after.id])
         else:
             router.enqueue(unit, [change.after.id])
 

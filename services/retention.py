@@ -6,7 +6,7 @@ from itertools import takewhile
 from domain.actors import OPERATOR, Actor, Role
 from domain.audit import Action
 from services import redis_feed, router
-from services.product import Product, Unit
+from services.product import Product
 
 BATCH = 2000
 
@@ -17,29 +17,32 @@ async def prune_batch(product: Product) -> bool:
     async with product.transaction(OPERATOR) as unit:
         await router.lock(unit)
         await product.items.prune_rejections(unit.conn, before)
-        return BATCH in await _prune(unit, before)
+    return BATCH in await _prune(product, before)
 
 
 async def clear(product: Product, actor: Actor) -> int:
     """Remove the whole log so far, and return how many messages that was."""
     actor.require(Role.ADMIN)
-    total = 0
     async with product.transaction(actor) as unit:
-        await router.lock(unit)
-        while any(removed := await _prune(unit, unit.now)):
-            total += removed[0]
-        unit.audit(Action.CHANNEL_HISTORY_CLEARED, messages=total)
+        before, total = unit.now, 0
+        unit.audit(Action.CHANNEL_HISTORY_CLEARED, before=before)
+    while any(removed := await _prune(product, before)):
+        total += removed[0]
     return total
 
 
-async def _prune(unit: Unit, before: datetime) -> tuple[int, int]:
-    """Return how many messages and items went. What Redis has yet to get stays."""
-    product, conn = unit.product, unit.conn
-    fed = await product.state.cursor(conn, redis_feed.CURSOR) if product.redis else None
-    oldest = await product.channel_log.after(conn, 0, BATCH)
-    expired = list(
-        takewhile(lambda m: m.created_at < before and (fed is None or m.position <= fed), oldest)
-    )
-    if expired:
-        await product.channel_log.cut(conn, expired[-1].position)
-    return len(expired), await product.items.prune(conn, before, BATCH)
+async def _prune(product: Product, before: datetime) -> tuple[int, int]:
+    """Return how many messages and items went. What Redis has yet to get stays.
+
+    Each batch is a transaction of its own, so that routing goes on between them.
+    """
+    async with product.transaction(OPERATOR) as unit:
+        await router.lock(unit)
+        conn = unit.conn
+        fed = await product.state.cursor(conn, redis_feed.CURSOR) if product.redis else None
+        oldest = await product.channel_log.after(conn, 0, BATCH)
+        sent = (each for each in oldest if fed is None or each.position <= fed)
+        expired = list(takewhile(lambda each: each.created_at < before, sent))
+        if expired:
+            await product.channel_log.cut(conn, expired[-1].position)
+        return len(expired), await product.items.prune(conn, before, BATCH)

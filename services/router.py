@@ -29,10 +29,10 @@ def enqueue(unit: Unit, item_ids: list[str]) -> None:
     unit.wakes.add(INBOX)
 
 
-async def reroute(unit: Unit, item_ids: list[str]) -> None:
-    """Look again at those of the items that have been routed."""
-    routed = await unit.product.channel_log.routed(unit.conn, item_ids)
-    enqueue(unit, list({row.item_id for row in routed}))
+def reroute(unit: Unit, item_ids: list[str]) -> None:
+    """Look again at those of the items that have been routed, or are about to be."""
+    unit.product.channel_log.enqueue_again(unit.appends, item_ids)
+    unit.wakes.add(INBOX)
 
 
 async def lock(unit: Unit) -> None:

@@ -144,7 +144,7 @@ async def remove(product: Product, actor: Actor, term_id: str) -> str:
         await _regraft(unit, term, term.ancestor_ids)
         await product.terms.remove(unit.conn, term_id)
         await product.listings.rebuild(unit.conn, entry_ids)
-        await router.reroute(unit, entry_ids)
+        router.reroute(unit, entry_ids)
         unit.audit(Action.TERM_REMOVED, term=term_id, name=term.name)
     return term_id
 

@@ -14,6 +14,7 @@ from sqlalchemy import (
     select,
     true,
     tuple_,
+    union,
     update,
 )
 from sqlalchemy.dialects.postgresql import insert as upsert
@@ -84,6 +85,11 @@ class ChannelLogStore:
         tables.index("messages_channel", log.c.channel, log.c.position)
 
         self._enqueue = Statement(insert(inbox).from_select(["item_id"], unnest(inbox.c.item_id)))
+        # One statement, so that an item in the router's open batch is seen in one or the other.
+        met = (
+            select(each.c.item_id).where(among(each.c.item_id, "ids")) for each in (inbox, routed)
+        )
+        self._enqueue_again = Statement(insert(inbox).from_select(["item_id"], union(*met)))
         oldest = select(inbox.c.id).order_by(inbox.c.id).limit(bindparam("limit"))
         taken = inbox.c.id == func.any(func.array(oldest.scalar_subquery()))
         self._take = Statement(delete(inbox).where(taken).returning(inbox.c.id, inbox.c.item_id))
@@ -134,6 +140,9 @@ class ChannelLogStore:
 
     def enqueue(self, appends: Appends, item_ids: list[str]) -> None:
         appends.add(self._enqueue, item_id=item_ids)
+
+    def enqueue_again(self, appends: Appends, item_ids: list[str]) -> None:
+        appends.add(self._enqueue_again, ids=item_ids)
 
     async def take(self, conn: Connection, limit: int) -> list[str]:
         """Remove the oldest waiting items, and return their ids in order."""

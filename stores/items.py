@@ -92,11 +92,11 @@ class ItemStore:
         """Remove old items that the log no longer names."""
         return len(await self._prune.all(conn, before=before, limit=limit))
 
-    def settle(self, appends: Appends, accepted: set[str], rejected: list[Rejection]) -> None:
+    def settle(self, appends: Appends, verdicts: Mapping[str, Rejection | None]) -> None:
         """Keep each item's latest rejection, until the item is accepted."""
-        latest = {each.item_id: each for each in rejected}
-        appends.add(self._forgive, ids=list(accepted - latest.keys()))
-        appends.add(self._reject, **transpose(latest.values(), *self._given))
+        rejected = [each for each in verdicts.values() if each]
+        appends.add(self._forgive, ids=[id for id, each in verdicts.items() if not each])
+        appends.add(self._reject, **transpose(rejected, *self._given))
 
     async def rejections(self, conn: Connection, before: int, limit: int) -> list[Rejection]:
         rows = await self._rejections.all(conn, before=before, limit=limit)

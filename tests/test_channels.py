@@ -3,7 +3,7 @@
 import asyncio
 from datetime import timedelta
 
-from services import retention, tail
+from services import retention, router, tail
 from stores.sql import Appends
 from tests.support.client import eventually
 from tests.support.routing import LOG, OUTPUT, ids_on, item, log_of, route, subscribed
@@ -256,3 +256,45 @@ async def test_retention_expires_only_cursors_that_lost_something_and_keeps_dedu
         await subscribed(gateway)
         await route(editor, item("a", "land"), item("c", "land"), item("d", "land"))
         assert (await resumed.next())["itemId"] == "d"
+
+
+async def test_an_entry_hidden_while_it_is_being_routed_is_withdrawn(launch, monkeypatch):
+    gateway = await launch(work=False)
+    entry, record = await gateway.editor.create(terms=SEA), router.record
+
+    async def hide_and_record(unit, items):
+        await gateway.editor.mutate("setVisibility", entryId=entry["id"], visibility="PRIVATE")
+        await record(unit, items)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(router, "record", hide_and_record)
+        await router.route_batch(gateway.product)
+    await router.route_batch(gateway.product)
+    kinds = [message["kind"] for message in await log_of(gateway, "content:sea")]
+    assert kinds == ["PUBLISHED", "WITHDRAWN"]
+
+
+async def test_values_that_no_message_could_carry_are_refused(gateway, editor):
+    content = {"title": "Huge", "classification": {"quality_score": 1e300}}
+    refusal = await editor.refusal_of("createEntry", "id", content=content, publish=True)
+    assert refusal["field"] == "content.classification.quality_score"
+    result = await route(
+        editor,
+        item("score", quality_score=2**31),
+        item("offset", published_date="2026-01-01T00:00:00+00:00:30"),
+        item("date", published_date="x" * 5000),
+    )
+    assert result["accepted"] == 0
+    assert all("RFC 3339" in each["reason"] for each in result["rejected"][1:])
+
+
+async def test_an_item_mended_within_its_batch_is_not_listed_as_rejected(gateway, editor):
+    await route(editor, item("a", title=1), item("a"), item("b"), item("b", title=1))
+    assert await editor("{ rejectedItems { nodes { itemId } } }") == {"nodes": [{"itemId": "b"}]}
+
+
+async def test_clearing_a_long_history_counts_every_batch(gateway, editor, monkeypatch):
+    monkeypatch.setattr(retention, "BATCH", 2)
+    await route(editor, *(item(id) for id in "abcde"))
+    assert await gateway.admin("mutation { clearChannelHistory }") == 5
+    assert await ids_on(gateway) == await gateway.sql("select from {p}_items") == []

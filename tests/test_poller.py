@@ -1,5 +1,6 @@
 """Reading classified items from Elasticsearch and OpenSearch."""
 
+import json
 import os
 from datetime import UTC, datetime, timedelta
 
@@ -80,6 +81,20 @@ async def test_the_poller_follows_arrivals_in_real_opensearch(launch):
         await follows_arrivals(launch, url)
         async with http_client(url) as http:
             assert not (await http.get("/_search/point_in_time/_all")).json().get("pits")
+
+
+async def test_half_a_surrogate_pair_in_one_document_blocks_no_other(launch):
+    with stand_in("elasticsearch") as cluster:
+        gateway, poll = await polling(launch, cluster.url)
+        cut = json.dumps(item("cut", title="Smile \ud83d", classified_at=at(0)))
+        async with http_client(cluster.url) as http:
+            await http.put("/news_classified_content/_doc/cut?refresh=true", content=cut)
+        await put(cluster.url, "whole", classified_at=at(1))
+        await gateway.admin("mutation { backfillItems }")
+        assert await gateway.editor("{ routerStatus { polledUpTo } }") == {"polledUpTo": None}
+        await poll()
+        assert await ids_on(gateway) == ["whole"]
+        assert await gateway.editor("{ rejectedItems { totalCount } }") == {"totalCount": 1}
 
 
 @pytest.mark.parametrize("fault", [{"timed_out": True}, {"_shards": {"failed": 1}}])

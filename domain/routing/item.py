@@ -1,6 +1,7 @@
 """A classified item, and the message that each of its channels gets."""
 
-from datetime import UTC, datetime
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any, ClassVar, Self
 
 import orjson
@@ -8,6 +9,7 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     SerializerFunctionWrapHandler,
     model_serializer,
     model_validator,
@@ -17,10 +19,13 @@ NO_DATE = datetime(1, 1, 1, tzinfo=UTC)
 
 
 def _read_time(value: object) -> datetime:
-    time = datetime.fromisoformat(value.upper()) if isinstance(value, str) else value
-    if not isinstance(time, datetime) or time.tzinfo is None:
-        raise ValueError("Give an RFC 3339 time with an offset.")
-    return time
+    with suppress(ValueError):
+        time = datetime.fromisoformat(value.upper()) if isinstance(value, str) else value
+        if isinstance(time, datetime):
+            offset = time.utcoffset()
+            if offset is not None and not offset % timedelta(minutes=1):
+                return time
+    raise ValueError("Give an RFC 3339 time with an offset.")
 
 
 def _whole(value: object) -> object:
@@ -28,7 +33,7 @@ def _whole(value: object) -> object:
 
 
 Time = Annotated[datetime, BeforeValidator(_read_time)]
-Integer = Annotated[int, BeforeValidator(_whole)]
+Integer = Annotated[int, Field(ge=-(2**31), lt=2**31), BeforeValidator(_whole)]
 Strings = list[Annotated[str, BeforeValidator(lambda text: "" if text is None else text)]] | None
 
 
