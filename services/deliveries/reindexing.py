@@ -34,24 +34,32 @@ async def reindex(product: Product, actor: Actor) -> bool:
 
 
 async def start_if_due(product: Product) -> None:
-    """Send everything to a new destination. Each day, and when terms change, send what differs."""
-    config, state = product.config, product.state
+    """Send everything to a new destination, and what differs when time, terms or settings may
+    have changed documents."""
+    config = product.config
     targets = [
         bool(config.search),
         config.opensearch and (config.opensearch.url, config.opensearch.index),
         bool(config.events and config.events.index_documents),
         config.network.client_id,
     ]
-    cursor = f"reindex {sha256(repr(targets).encode()).hexdigest()[:16]}"
     async with product.transaction(OPERATOR) as unit:
-        await state.lock(unit.conn, REINDEX)
-        last = await state.cursor(unit.conn, cursor)
+        await product.state.lock(unit.conn, REINDEX)
         # Both parts only ever grow, so their sum does whenever either does.
-        position = int(unit.now.timestamp() // DAY) + (await state.get(unit.conn)).epoch
-        if last is None or last < position:
-            await state.advance_cursor(unit.conn, cursor, position)
-            if await product.entries.ids_after(unit.conn, "", 1):
-                _queue_page(unit, "", again=last is None)
+        position = int(unit.now.timestamp() // DAY) + (await product.state.get(unit.conn)).epoch
+        new = await _first_to_reach(unit, targets, 0)
+        due = await _first_to_reach(unit, [config.base_url, config.policies], position)
+        if (new or due) and await product.entries.ids_after(unit.conn, "", 1):
+            _queue_page(unit, "", again=new)
+
+
+async def _first_to_reach(unit: Unit, settings: object, position: int) -> bool:
+    """Advance the cursor of these settings, and return whether it was new or behind."""
+    name = f"reindex {sha256(repr(settings).encode()).hexdigest()[:16]}"
+    last = await unit.product.state.cursor(unit.conn, name)
+    if behind := last is None or last < position:
+        await unit.product.state.advance_cursor(unit.conn, name, position)
+    return behind
 
 
 def _queue_page(unit: Unit, after: str, *, again: bool) -> None:

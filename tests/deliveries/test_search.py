@@ -244,6 +244,12 @@ async def test_the_daily_pass_sends_only_what_time_has_changed(start, search):
     assert search.live[entry["id"]]["indexability"]["reasons"] == ["expired"]
 
 
+async def test_a_new_origin_reaches_the_documents(start, search):
+    entry = await (await start(work=False)).editor.create()
+    await drained(await start(base_url="https://moved.example"))
+    assert search.live[entry["id"]]["canonical_url"] == "https://moved.example/posts/tide-tables"
+
+
 @needs_third_party
 async def test_documents_and_envelopes_keep_their_contracts(start, serve, search):
     events = await serve(Events())
