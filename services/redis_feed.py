@@ -40,7 +40,7 @@ local ok, failure = pcall(function()
         end
     end
 end)
-redis.call('SET', KEYS[1], fed)
+redis.call('MSET', KEYS[1], fed, KEYS[3], ARGV[4])
 if not ok then error(failure) end
 """
 
@@ -74,13 +74,14 @@ async def feed_batch(product: Product, redis: Redis) -> bool:
             return False
         # The product's id keeps a new database from inheriting an old one's position.
         key = f"{prefix}:fed:{(await product.state.get(unit.conn)).id}"
-        keys = [key, f"{key}:entries"]
-        both = redis.pipeline()
-        both.get(key)
-        both.zrange(keys[1], 0, -1)
-        fed, entries = await both.execute()
-        if int(fed or 0) > messages[-1].position:
-            # No crash leaves Redis beyond this batch: the database was restored from a backup.
+        keys = [key, f"{key}:entries", f"{key}:start"]
+        notes = redis.pipeline()
+        notes.get(key)
+        notes.zrange(keys[1], 0, -1)
+        notes.get(keys[2])
+        fed, entries, last_start = await notes.execute()
+        if int(last_start or 0) > position or int(fed or 0) > messages[-1].position:
+            # No crash leaves Redis in a later batch: the database was restored from a backup.
             await redis.delete(*keys)
             return True
         sends, reached = await _sends(unit, messages, int(fed or 0), set(map(int, entries)))

@@ -96,16 +96,18 @@ async def test_an_entry_hidden_for_a_moment_still_reaches_redis(launch, redis_se
         ]
 
 
-async def test_redis_is_fed_after_the_database_goes_back_in_time(launch, redis_server):
+@pytest.mark.parametrize(("lost", "new"), [(["ab"], "c"), (["a", "b"], "cde")])
+async def test_redis_is_fed_after_the_database_goes_back_in_time(launch, redis_server, lost, new):
     gateway = await launch(redis_url=redis_server.url)
     async with consuming(redis_server, "content:*") as consumer:
-        await route(gateway.editor, item("a"), item("b"))
-        await received(consumer, 2)
+        for batch in lost:
+            await route(gateway.editor, *map(item, batch))
+            await received(consumer, len(batch))
         await eventually(lambda: gateway.sql("select from {p}_cursors where position = 2"))
         await gateway.sql("truncate {p}_messages restart identity")
         await gateway.sql("update {p}_cursors set position = 0")
-        await route(gateway.editor, item("c"))
-        assert (await received(consumer, 1))[0][1]["id"] == "c"
+        await route(gateway.editor, *map(item, new))
+        assert [message["id"] for _, message in await received(consumer, len(new))] == list(new)
 
 
 async def test_a_stream_that_redis_refuses_repeats_no_earlier_message(launch, redis_server, prefix):
