@@ -82,7 +82,8 @@ def long_texts(api: Api) -> list[list[object]]:
 
     create = "mutation($b: String) { createEntry(content: {body: $b}) { id } }"
     save = """mutation($id: ID!, $b: String) {
-        saveRevision(entryId: $id, expectedRevision: 1, content: {body: $b}, merge: true) { id } }"""
+        saveRevision(entryId: $id, expectedRevision: 1, content: {body: $b}, merge: true) { id }
+    }"""
     entry = api(create, b=edited(-1))
     api(save, **entry, b=edited(0))
     diff = (

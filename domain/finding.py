@@ -25,7 +25,7 @@ _MARKUP = str.maketrans("<>/", "   ")
 
 
 def _fold(text: str) -> str:
-    """Do what PostgreSQL does only in some locales. It would also skip tags, and keep paths whole."""
+    """Fold as PostgreSQL does only in some locales. It would also skip tags and join paths."""
     if not text.isascii():
         text = _PUNCTUATION.sub(" ", normalize("NFKC", text).lower())
     return text.translate(_MARKUP)

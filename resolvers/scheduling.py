@@ -31,7 +31,7 @@ async def scheduled_jobs(
 
 @roots.mutation(ScheduledJob, Role.EDITOR)
 async def schedule_publish(info: Info, entry_id: EntryId, revision: Number, at: At) -> Job:
-    """Publishes this revision then, whatever is saved meanwhile. Repeating it gives the same job."""
+    """Publishes this revision then, whatever is saved meanwhile. A repeat gives the same job."""
     return await scheduling.schedule_entry(*caller(info), entry_id, revision, at)
 
 

@@ -15,6 +15,7 @@ import httpx
 import orjson
 
 from domain.addresses import is_public
+from services import tracing
 
 MAX_ANSWER = 2**20
 MAX_RETRY_AFTER = 3600
@@ -82,6 +83,8 @@ async def call(
 ) -> Answer:
     """Make one request, with httpx's options. A body is cut at `max_bytes`."""
     body = bytearray()
+    if trace := tracing.current.get():
+        options["headers"] = trace.headers | dict(options.get("headers") or {})
     try:
         async with asyncio.timeout(timeout), http.stream(method, url, **options) as response:
             async for chunk in response.aiter_bytes():

@@ -4,7 +4,7 @@ import re
 import secrets
 from contextvars import ContextVar
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _TRACEPARENT = re.compile(r"00-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}")
 _REQUEST_ID = re.compile(r"[\w.:=/+-]{1,128}", re.ASCII)
@@ -35,3 +35,12 @@ class Trace(NamedTuple):
 
 
 current = ContextVar[Trace | None]("trace", default=None)
+
+
+def stored() -> dict[str, Any] | None:
+    """The current trace, to keep with work that is done later."""
+    return trace._asdict() if (trace := current.get()) else None
+
+
+def resume(kept: dict[str, Any] | None) -> None:
+    current.set(Trace(**kept) if kept else None)

@@ -75,7 +75,7 @@ class Cluster:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._marker = folder / "PG_VERSION"
-        self._programs = _find_programs(
+        self._programs = find_programs(
             int(self._marker.read_text()) if self._marker.exists() else None
         )
         self._user = _unprivileged_user() if os.geteuid() == 0 else None
@@ -94,10 +94,10 @@ class Cluster:
             self._run("pg_ctl", "start", "--wait", "--log={pgdata}/server.log", "-o", options)
         return self._socket_dir()
 
-    def stop(self) -> None:
+    def stop(self, mode: str = "fast") -> None:
         if self._running():
             sockets = self._socket_dir()
-            self._run("pg_ctl", "stop", "--wait", "--mode=fast")
+            self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
             shutil.rmtree(sockets, ignore_errors=True)
 
     def _running(self) -> bool:
@@ -146,7 +146,7 @@ def _unprivileged_user() -> pwd.struct_passwd:
         return pwd.getpwnam("nobody")
 
 
-def _find_programs(needed: int | None) -> Path:
+def find_programs(needed: int | None) -> Path:
     """Find PostgreSQL of the version that made the cluster, or any that is new enough."""
     on_path = [Path(found)] if (found := shutil.which("initdb")) else []
     elsewhere = [initdb for place in _USUAL_PLACES for initdb in Path("/").glob(place)]

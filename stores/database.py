@@ -57,15 +57,23 @@ def _is_lost(conn: Connection) -> bool:
         return True
 
 
+def connect_options(url: str) -> dict[str, Any]:
+    """With `?pgbouncer=true` in the URL, no prepared statement outlives its transaction."""
+    address, _, query = url.partition("?")
+    options = query.split("&")
+    pooled = "pgbouncer=true" in options
+    others = "&".join(option for option in options if option != "pgbouncer=true")
+    dsn = f"{address}?{others}" if others else address
+    return {"dsn": dsn, "timeout": CONNECT_TIMEOUT, "statement_cache_size": 0 if pooled else 500}
+
+
 @asynccontextmanager
 async def connect(url: str, pool_size: int, statement_timeout: float) -> AsyncIterator[Database]:
     async with asyncpg.create_pool(
-        url,
+        **connect_options(url),
         min_size=1,
         max_size=pool_size,
-        timeout=CONNECT_TIMEOUT,
         command_timeout=statement_timeout,
-        statement_cache_size=500,
         init=_speak_json,
         reset=_keep_session,
     ) as pool:

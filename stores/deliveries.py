@@ -47,7 +47,7 @@ from stores.tables import Key, Tables, Time, optional, primary, required, serial
 RUN = 25
 """The most rows of one key in a claim, so that a claim has several keys to send side by side."""
 PARKED_FOR = timedelta(minutes=10)
-_PARCEL = ("key", "event", "payload", "text", "entry_id")
+_PARCEL = ("key", "event", "payload", "text", "entry_id", "trace")
 _SETTLED = ("id", "status", "attempts", "failures", "due_at", "finished_at", "note")
 _PLANNING = {"plan_cache_mode": "force_custom_plan"} | dict.fromkeys(
     ("enable_seqscan", "enable_bitmapscan", "enable_sort", "jit"), "off"
@@ -84,6 +84,7 @@ class DeliveryStore:
             optional("history", JSON),
             optional("payload", JSON),
             optional("text", JSON),
+            optional("trace", JSON),
         )
         states = tables.declare(
             "destinations",

@@ -3,7 +3,7 @@
 import os
 import secrets
 import tempfile
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, nullcontext
 from pathlib import Path
 
 import pytest
@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, settings
 from app.logs import configure_logs
 from domain.config import LogConfig
 from stores.cluster import private_cluster
+from tests.support.bouncer import bouncer
 from tests.support.gateway import start_gateway
 from tests.support.processes import Masthead, RedisServer
 
@@ -24,11 +25,12 @@ configure_logs(LogConfig())
 
 @pytest.fixture(scope="session")
 def database_url():
-    """TEST_DATABASE_URL runs the suite on a server of your choice."""
-    if url := os.environ.get("TEST_DATABASE_URL"):
-        yield url
-        return
-    with tempfile.TemporaryDirectory() as folder, private_cluster(Path(folder)) as url:
+    """The first `initdb` on PATH makes the cluster. TEST_PGBOUNCER=1 puts PgBouncer before it."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        private_cluster(Path(folder)) as direct,
+        (bouncer if os.environ.get("TEST_PGBOUNCER") else nullcontext)(direct) as url,
+    ):
         yield url
 
 

@@ -136,9 +136,17 @@ async def test_a_preview_link_shows_one_revision_until_it_ends(gateway, editor):
         "title": "First",
         "html": "<p><em>Soon</em></p>\n",
     }
+    page = await gateway.http.get(f"/preview/{one['token']}")
+    assert "<em>Soon</em>" in page.text
+    assert page.headers["Referrer-Policy"] == "no-referrer"
+    assert (page.headers["Cache-Control"], page.headers["X-Robots-Tag"]) == (
+        "no-store",
+        "noindex, nofollow",
+    )
     assert await code(f"{one['id']}.{other['token'].partition('.')[2]}") == "preview.invalid"
     await editor.mutate("revokePreviewLink", "", id=one["id"])
     assert await code(one["token"]) == "preview.revoked"
+    assert (await gateway.http.get(f"/preview/{one['token']}")).status_code == 410
     assert await editor.entry(entry, "previewLinks { id token }") == {"previewLinks": [other]}
     await editor.mutate("takeDown", entryId=entry["id"], reason="Legal")
     assert await code(other["token"]) == "preview.revoked"

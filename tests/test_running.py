@@ -9,7 +9,6 @@ import sys
 import venv
 from importlib.resources import files
 
-import asyncpg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
@@ -20,7 +19,7 @@ from domain.errors import SetupError
 from stores import Stores, migrations
 from tests.support.cases import ROOT
 from tests.support.client import Client
-from tests.support.gateway import http_client
+from tests.support.gateway import connect_once, http_client
 from tests.support.processes import Masthead
 
 
@@ -97,7 +96,7 @@ def test_no_name_is_too_long_or_could_be_another_prefixs():
 async def test_the_printed_sql_makes_a_working_database(masthead, database_url):
     refusal = masthead.run("work", status=1, MASTHEAD_AUTO_MIGRATE="false")
     assert "masthead migrate" in refusal.stderr
-    conn = await asyncpg.connect(database_url)
+    conn = await connect_once(database_url)
     await conn.execute(masthead.run("migrate", "--sql").stdout)
     await conn.close()
     made = masthead.run("token", "create", "a", "--role", "reader", MASTHEAD_AUTO_MIGRATE="false")

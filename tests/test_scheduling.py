@@ -3,13 +3,12 @@
 import asyncio
 from datetime import UTC, datetime, timedelta
 
-import asyncpg
 import pytest
 
 from domain.jobs import LEASE
 from services import scheduling
 from tests.support.client import Client, eventually
-from tests.support.gateway import http_client
+from tests.support.gateway import connect_once, http_client
 
 AI = {"mode": "AI", "workflowId": "news.draft", "runId": "run_1"}
 NOON = datetime(2040, 3, 29, 12, tzinfo=UTC)
@@ -124,7 +123,7 @@ async def test_a_job_that_kills_every_worker_is_abandoned(gateway, editor):
 
 async def test_three_workers_one_killed_mid_job_publish_once(masthead, database_url, prefix):
     token, server, doomed = masthead.token(), masthead.serve("--no-tasks"), masthead.start("work")
-    conn = await asyncpg.connect(database_url)
+    conn = await connect_once(database_url)
     async with http_client(server.url) as http:
         editor = Client(http, token)
         entries = [await editor.create(f"{n}", publish=False) for n in range(12)]
@@ -155,7 +154,8 @@ async def test_a_release_goes_out_whole_or_not_at_all_and_rolls_back(gateway, ed
     edited = await editor.save(await editor.create("Edited"), authorship=AI, publish=False)
     parts = [(new, 1), (old, None), (edited, 2)]
     members = [{"entryId": entry["id"], "revision": revision} for entry, revision in parts]
-    shown = "id members { entry { slug } blockers { code } revision { gate { listable } routes { channel } } }"
+    shown = "id members { entry { slug } blockers { code }"
+    shown += " revision { gate { listable } routes { channel } } }"
     release = await editor.mutate("createRelease", shown, name="Spring", members=members)
     by_slug = {member["entry"]["slug"]: member for member in release["members"]}
     assert by_slug["new"]["revision"] == {

@@ -19,7 +19,7 @@ UNINDEXED = "noindex, nofollow"
 _ERRORS = {
     404: ("Not found", "There is no page at this address."),
     405: ("Method not allowed", "This address can only be read."),
-    410: ("Gone", "This page has been deleted."),
+    410: ("Gone", "This page is no longer available."),
     503: ("Back soon", "The site cannot be shown just now. Try again shortly."),
 }
 _HEADERS_OF_STATUS = {405: {"allow": "GET, HEAD"}, 503: {"retry-after": "1"}}
@@ -50,6 +50,12 @@ class Pages:
             ai_facts=facts if isinstance(facts, dict) and article.text_field("ai_summary") else {},
             rdfa=rdfa.of_article(article),
         )
+
+    def preview(self, article: Article, now: datetime) -> Document:
+        """Its address is the secret, so no cache keeps it and no link gives it away."""
+        page = self.publication(article, now, UNINDEXED)
+        page.headers |= {"cache-control": "no-store", "referrer-policy": "no-referrer"}
+        return page
 
     def listing(
         self, listing: Listing, articles: list[Article], pagination: Pagination

@@ -13,7 +13,7 @@ from starlette.websockets import WebSocketClose
 from app.site.documents import Document
 from app.site.pages import HTML, Pages
 from domain.actors import ANONYMOUS
-from domain.errors import Unavailable
+from domain.errors import Gone, NotFound, Unavailable
 from domain.publications import Publication, PublicationRef
 from domain.site import lists, sitemaps
 from domain.site.addresses import BROWSE, stored_path
@@ -21,7 +21,7 @@ from domain.site.feeds import FORMATS
 from domain.site.lists import Listing
 from domain.site.pagination import Pagination, page_number
 from domain.slugs import clean_slug
-from services import redirects, site
+from services import preview_links, reading, redirects, site
 from services.product import Product
 from stores.listings import FeedFilter
 
@@ -71,6 +71,8 @@ class Site:
                 return await self._feed(FeedFilter(), name)
             case [first, *rest] if first == BROWSE:
                 return await self._browse(rest, page_number(page))
+            case ["preview", token]:
+                return await self._preview(token)
             case ["robots.txt"]:
                 return self._robots
             case ["sitemap.xml"]:
@@ -117,6 +119,16 @@ class Site:
         if publication.facts.keys() & {"expires_at", "price"}:
             ageing = replace(publication, html="", text="", fields=None, citations=())
         return self._keep(ref.id, proof, self.pages.publication(articles[0], now), ageing)
+
+    async def _preview(self, token: str) -> Document | None:
+        try:
+            publication = await preview_links.show(self._product, token)
+        except NotFound:
+            return None
+        except Gone:
+            return self._errors[410]
+        (article,) = await reading.articles(self._product, [publication])
+        return self.pages.preview(article, self._product.now())
 
     async def _list(self, where: FeedFilter, page: int) -> Document | None:
         refs, total = await site.numbered_page(self._product, where, page)

@@ -30,6 +30,8 @@ class Parcel:
     text: dict[str, Any] | None = None
     """The part that holds an entry's words, which a purge erases."""
     entry_id: str | None = None
+    trace: dict[str, Any] | None = None
+    """The request that caused it."""
 
 
 @dataclass(slots=True)
@@ -50,6 +52,7 @@ class Delivery:
     history: list[dict[str, Any]]
     payload: dict[str, Any]
     text: dict[str, Any] | None
+    trace: dict[str, Any] | None
 
     @property
     def last_error(self) -> str | None:

@@ -189,6 +189,7 @@ class Run:
         """Complete references from memory, and load only the objects that are not in it."""
         view = selection.signature, self._context.audience
         keepable = selection.signature is not None and self._memory.max_bytes > 0
+        done: list[Any]
         done, size = self._memory.recall(view, refs) if keepable else ([None] * len(refs), 0)
         self._spend(size)
         if None not in done:

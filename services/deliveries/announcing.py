@@ -15,6 +15,7 @@ from domain.gate import Secrecy
 from domain.ids import new_id
 from domain.publications import Publication
 from domain.times import iso
+from services import tracing
 from services.deliveries.queueing import TOPIC, enqueue, index, keeps_index, ping
 from services.product import Unit
 from stores.publications import Placement
@@ -104,6 +105,6 @@ def _queue_webhooks(
         "visibility": entry.visibility,
     }
     payload = {"id": new_id("evt", unit.now), "timestamp": iso(unit.now), "data": data}
-    parcel = Parcel(entry.id, EVENT_NAMES[what], payload, text, entry.id)
+    parcel = Parcel(entry.id, EVENT_NAMES[what], payload, text, entry.id, tracing.stored())
     unit.product.deliveries.add_for_webhooks(unit.appends, parcel, entry.type, unit.now)
     unit.wakes.add(TOPIC)

@@ -11,6 +11,7 @@ import httpx
 import structlog
 
 from domain.deliveries.queue import WEBHOOK, Delivery, Outcome, Status, Verdict, settle
+from services import tracing
 from services.deliveries.destination import Destination
 from services.deliveries.webhook_relay import WebhookRelay
 from services.outbound import Unreachable
@@ -123,6 +124,7 @@ class Claim:
 
     async def _send(self, http: httpx.AsyncClient, rows: list[Delivery]) -> list[Outcome]:
         destination = self._destination
+        tracing.resume(rows[0].trace if len(rows) == 1 else None)
         try:
             async with asyncio.timeout(destination.timeout + 1):
                 outcomes = list(await destination.send(http, rows))

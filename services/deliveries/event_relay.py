@@ -14,6 +14,7 @@ from services.deliveries.search_relays import keep_current
 from services.oauth import TOKEN_TIMEOUT, ServiceClient
 from services.outbound import Answer
 from services.product import Product
+from services.tracing import Trace
 
 MAX_PAYLOAD = 65_536
 _BACKOFF = (1, 5, 30, 120, 600)
@@ -50,7 +51,7 @@ class EventRelay(Destination):
         return await keep_current(product, list(filter(_is_index_event, rows)))
 
     async def send(self, http: httpx.AsyncClient, rows: list[Delivery]) -> list[Outcome]:
-        events = list(map(_envelope, rows))
+        events = [_envelope(row) | _trace_id(row) for row in rows]
         body = events[0] if len(events) == 1 else {"events": events}
         answer = await self._events.call(
             http, "POST", "/api/v1/events", timeout=self._call_timeout, json=body
@@ -83,6 +84,11 @@ def _envelope(row: Delivery) -> dict[str, Any]:
     subject = envelope["subject"] | {"revision": row.text["revision"]}
     payload = subject if row.text["deleted"] else documents.fit(row.text, MAX_PAYLOAD)
     return envelope | {"subject": subject, "payload": payload}
+
+
+def _trace_id(row: Delivery) -> dict[str, str]:
+    trace_id = row.trace and Trace(**row.trace).trace_id
+    return {"trace_id": trace_id} if trace_id else {}
 
 
 def _verdict(answer: Answer) -> Verdict:

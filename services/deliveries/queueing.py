@@ -8,6 +8,7 @@ from domain.config import Config
 from domain.deliveries.documents import Document
 from domain.deliveries.events import index_envelope
 from domain.deliveries.queue import EVENTS, INDEXNOW, OPENSEARCH, SEARCH, Parcel
+from services import tracing
 from services.product import Unit
 from stores.sequencer import Stamp, key_of
 
@@ -17,7 +18,8 @@ TOPIC = "deliveries"
 def enqueue(unit: Unit, destination: str, parcels: Sequence[Parcel], delay: float = 0) -> None:
     if parcels:
         due_at = unit.now + timedelta(seconds=delay)
-        unit.product.deliveries.add(unit.appends, destination, parcels, unit.now, due_at)
+        traced = [replace(parcel, trace=tracing.stored()) for parcel in parcels]
+        unit.product.deliveries.add(unit.appends, destination, traced, unit.now, due_at)
         unit.wakes.add(TOPIC)
 
 

@@ -4,7 +4,6 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 
-import asyncpg
 from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
@@ -13,7 +12,7 @@ from sqlalchemy import Connection, NullPool, func, select
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from domain.errors import SetupError
-from stores.database import CONNECT_TIMEOUT
+from stores.database import connect_options
 
 
 def alembic_config(prefix: str, **attributes: Any) -> Config:
@@ -27,11 +26,10 @@ def version_table(prefix: str) -> str:
 
 
 def engine(url: str) -> AsyncEngine:
-    return create_async_engine(
-        "postgresql+asyncpg://",
-        async_creator=lambda: asyncpg.connect(url, timeout=CONNECT_TIMEOUT),
-        poolclass=NullPool,
-    )
+    # Unnamed statements leave nothing behind on a connection that a pooler shares.
+    unnamed = {"prepared_statement_cache_size": 0, "prepared_statement_name_func": str}
+    options = connect_options(url) | unnamed
+    return create_async_engine("postgresql+asyncpg://", connect_args=options, poolclass=NullPool)
 
 
 async def upgrade(url: str, prefix: str, *, allowed: bool = True) -> None:

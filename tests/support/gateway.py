@@ -4,6 +4,7 @@ import secrets
 import ssl
 from contextlib import asynccontextmanager
 
+import asyncpg
 import httpx
 
 from app.server import listen, serving
@@ -11,10 +12,15 @@ from app.startup import running_product
 from domain.actors import OPERATOR, Role
 from domain.config import Config
 from services import tokens
+from stores.database import connect_options
 from tests.support.client import Client
 
 # Loading the usual certificates for each client would take longer than most tests.
 _NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
+async def connect_once(url):
+    return await asyncpg.connect(**connect_options(url))
 
 
 def http_client(url):

@@ -97,9 +97,9 @@ class Masthead:
         self._started.append(process)
         return process
 
-    def serve(self, *arguments, **variables):
+    def serve(self, *arguments, port=None, **variables):
         """Start a server and wait until it is ready. The process has its `url`."""
-        port = free_port()
+        port = port or free_port()
         process = self.start("serve", "--port", port, *arguments, **variables)
         process.url = f"http://127.0.0.1:{port}"
 

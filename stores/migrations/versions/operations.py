@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "operations"
-down_revision = "v1"
+down_revision = "deliveries"
 
 
 def upgrade(p: str) -> None:
@@ -24,3 +24,4 @@ def upgrade(p: str) -> None:
             "queued_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False
         ),
     )
+    op.add_column(f"{p}_deliveries", sa.Column("trace", sa.JSON()))

@@ -1,0 +1,1 @@
+"""Three servers under mixed load while processes are killed and services restart."""
