@@ -11,7 +11,7 @@ import uvloop
 from cyclopts import App, Parameter, validators
 from graphql import print_schema
 
-from app import checking, importing, server, startup
+from app import checking, exporting, importing, server, startup
 from app.logs import configure_logs
 from app.settings import DEFAULT_FILE, load_config
 from domain.actors import OPERATOR, Role
@@ -108,15 +108,29 @@ def revoke(name: str, /) -> None:
 
 
 @cli.command(name="import")
-def import_(path: Path, /, *, announce: bool = False) -> int:
-    """Import a folder of Markdown files. Running it again adds nothing.
+def import_(path: Path, /, *, announce: bool = False, dry_run: bool = False) -> int:
+    """Import Markdown, or a WordPress, Ghost or Masthead export. Running it again adds nothing.
 
     Parameters
     ----------
-    path: The folder, or one file.
+    path: A folder of Markdown files, or one file.
     announce: Send what it publishes to channels.
+    dry_run: Report what it would do, and write nothing.
     """
-    return _on_product(lambda product: importing.run(product, path, announce=announce))
+    return _on_product(
+        lambda product: importing.run(product, path, announce=announce, dry_run=dry_run)
+    )
+
+
+@cli.command
+def export(path: Path, /) -> None:
+    """Write everything that the product owns, without its secrets.
+
+    Parameters
+    ----------
+    path: A new file, such as gazette.jsonl. One that ends in .gz is compressed.
+    """
+    _on_product(lambda product: exporting.run(product, path))
 
 
 @cli.command

@@ -13,6 +13,7 @@ from stores.finder import FinderStore
 from stores.items import ItemStore
 from stores.jobs import JobStore
 from stores.listings import ListingStore
+from stores.origins import OriginStore
 from stores.paths import PathStore
 from stores.preview_links import PreviewStore
 from stores.publications import PublicationStore
@@ -21,6 +22,7 @@ from stores.releases import ReleaseStore
 from stores.revisions import RevisionStore
 from stores.sequencer import SequencerStore
 from stores.site import SiteStore
+from stores.snapshots import SnapshotStore
 from stores.state import StateStore
 from stores.submissions import SubmissionStore
 from stores.tables import Tables
@@ -38,6 +40,8 @@ class Stores:
         self.tokens = TokenStore(tables)
         self.audit = AuditStore(tables)
         self.entries = EntryStore(tables)
+        self.origins = OriginStore(tables)
+        self.snapshots = SnapshotStore(tables)
         self.revisions = RevisionStore(tables)
         self.drafts = DraftStore(tables)
         self.paths = PathStore(tables)

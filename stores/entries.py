@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from asyncpg import Record
-from sqlalchemy import Integer, Text, bindparam, delete, select, update
+from sqlalchemy import ARRAY, Integer, Text, bindparam, column, delete, func, select, table, update
 
 from domain.entries import Entry
 from domain.errors import Gone, NotFound
@@ -60,10 +60,17 @@ class EntryStore:
             required("reason", Text),
             required("purged_by", Key),
             required("purged_at", Time),
+            optional("origins", ARRAY(Text)),
+        )
+        tables.index("purges_origins", purges.c.origins, using="gin")
+        # The hashes of an imported entry stay, so that importing again cannot undo its purge.
+        origins = table(tables.name("origins"), column("mark"), column("entry_id"))
+        marks = select(func.array_agg(origins.c.mark)).where(
+            origins.c.entry_id == param(purges.c.entry_id)
         )
 
         self._add = Statement(insert_one(entries))
-        changing = {column: param(column) for column in entries.c[4:]}
+        changing = {each: param(each) for each in entries.c[4:]}
         self._update = Statement(
             update(entries).where(equals(entries.c.id, "key")).values(changing)
         )
@@ -80,7 +87,7 @@ class EntryStore:
             .limit(bindparam("limit"))
         )
         self._was_purged = Statement(select(purges).where(equals(purges.c.entry_id)))
-        self._record_purge = Statement(insert_one(purges))
+        self._record_purge = Statement(insert_one(purges).values(origins=marks.scalar_subquery()))
         self._delete = Statement(delete(entries).where(equals(entries.c.id)))
         self._lock_many = Statement(
             select(entries)

@@ -1,0 +1,166 @@
+"""One Markdown file as a post."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import PurePath
+
+from domain.errors import Invalid
+from domain.gate import Visibility
+from domain.importing.frontmatter import FrontMatter
+from domain.importing.posts import Post, Skipped, Topic, mark, marks_at, read_date, slug_from
+from domain.importing.sites import Generator, Place, Site
+
+_LIVE = {"", "publish", "published", "public", "live", "future", "scheduled"}
+
+
+def read_post(site: Site, path: PurePath, where: str, text: str) -> Post | Skipped:
+    matter, place = FrontMatter(text), site.place(path)
+    title, body, slug = " ".join(matter.take("title")), matter.body, matter.first("slug")
+    if place.is_section and not body.strip():
+        return Skipped("section indexes without text")
+    if not (body.strip() or title):
+        return Skipped("empty files")
+    if site.generator is Generator.JEKYLL and place.is_page and not matter.is_present:
+        return Skipped("files that Jekyll does not render")
+
+    warnings: list[str] = []
+    written = matter.first("publishdate", "pubdate", "date")
+    date = _date(written, place.date, warnings)
+    name = place.name, place.date, place.language
+    marks = marks_at(str(path), title, date, body)
+    # These two still hold when the folder has moved.
+    marks += [mark(name, body)] if body.strip() else []
+    marks += [mark(name, title, str(date))] if title and date else []
+    post = Post(
+        where=where,
+        source=site.generator.value,
+        digest=mark(name, text),
+        marks=marks,
+        slug=slug_from(slug or place.name),
+        changes={"title": title, "body": body},
+        is_page=place.is_page or "page" in (matter.get("layout"), matter.get("type")),
+        topics=list(_topics(site, matter)),
+        authors=matter.take("author", "authors"),
+        published_at=date,
+        withdrawn_at=read_date(matter.first("expirydate", "unpublishdate"), "expiryDate"),
+        warnings=warnings,
+    )
+    if site.is_translation(place) and not slug:
+        post.slug += f"-{place.language}"
+
+    defaults = site.defaults(path)
+    post.draft = "_drafts" in path.parts
+    _restrict(post, matter, published=defaults.get("published") is not False)
+    own = matter.first("permalink", "url", "path") or str(defaults.get("permalink") or "")
+    _locate(post, matter, site, place, own, slug, _local(written, date))
+    post.changes |= {
+        "summary": matter.first("summary", "description", "excerpt") or None,
+        "canonical_url": matter.first("canonical_url", "canonicalurl", "canonical") or None,
+        "noindex": matter.flag("noindex") | ("noindex" in " ".join(matter.take("robots")).lower()),
+        "fields": ({"language": place.language} if place.language else {}) | matter.rest(),
+    }
+    return post
+
+
+def hides_its_pages(site: Site, section: str) -> bool:
+    """Whether a section's `_index.md` makes drafts of all below it."""
+    matter = FrontMatter(section)
+    cascade = matter.get("cascade")
+    rules = cascade if isinstance(cascade, list) else [cascade]
+    if any(isinstance(rule, dict) and (rule.get("draft") or _unbuilt(rule)) for rule in rules):
+        return True
+    return site.generator is Generator.ZOLA and matter.flag("draft")
+
+
+def _unbuilt(values: FrontMatter | dict[str, object]) -> bool:
+    build = values.get("build") or values.get("_build")
+    return isinstance(build, dict) and build.get("render") in {False, "never", "link"}
+
+
+def _restrict(post: Post, matter: FrontMatter, *, published: bool) -> None:
+    status, visibility = matter.first("status").lower(), matter.first("visibility").lower()
+    unpublished = [
+        matter.flag("draft"),
+        matter.flag("headless"),
+        not matter.flag("published", published),
+        not matter.flag("publish", True),
+        not matter.flag("render", True),
+        _unbuilt(matter),
+    ]
+    post.draft |= any(unpublished) or status not in _LIVE
+    if status not in _LIVE | {"draft", "private"}:
+        post.warnings.append(f"Its status is {status!r}, so it arrives as a draft.")
+    if matter.flag("hidden") | matter.flag("unlisted") or visibility == "unlisted":
+        post.visibility = Visibility.UNLISTED
+    if matter.take("password"):
+        post.keep_private("protected by a password")
+    elif (
+        matter.flag("private")
+        or status == "private"
+        or visibility not in {"", "public", "unlisted"}
+    ):
+        post.keep_private("private")
+
+
+def _locate(
+    post: Post,
+    matter: FrontMatter,
+    site: Site,
+    place: Place,
+    own: str,
+    slug: str,
+    date: datetime | None,
+) -> None:
+    """Note where it used to be served. An alias without a first slash lies beside it."""
+    if "://" in own:  # a link to elsewhere, and not its address
+        post.warnings.append(f"Skipped the redirect from {own!r}: it is not a path.")
+        own = ""
+    categories = "/".join(each.name for each in post.topics if each.vocabulary == "category")
+    title = post.changes["title"]
+    address = site.address(place, own, date, slug=slug, title=title, categories=categories)
+    beside = (
+        posixpath.dirname((address or "").rstrip("/")) if site.generator is Generator.HUGO else ""
+    )
+    aliases = matter.take("redirect_from", "aliases")
+    post.old_paths = [address] if address else []
+    post.old_paths += [
+        each if "://" in each else posixpath.join(beside or "/", each) for each in aliases
+    ]
+
+
+def _topics(site: Site, matter: FrontMatter) -> Iterator[Topic]:
+    for vocabulary, plural in (("category", "categories"), ("tag", "tags")):
+        is_text = isinstance(matter.get(plural), str)
+        names = matter.take(plural)
+        if is_text and names:
+            # To Jekyll, a space parts two terms. To Hugo and Zola it does not.
+            by_space = "," not in names[0] and site.generator in {
+                Generator.JEKYLL,
+                Generator.UNKNOWN,
+            }
+            names = names[0].split(None if by_space else ",")
+        for name in [*matter.take(vocabulary), *names]:
+            if name.strip():
+                yield Topic(vocabulary, name.strip())
+
+
+def _date(written: str, from_name: str, warnings: list[str]) -> datetime | None:
+    """Prefer the front matter's date to that of the file's name."""
+    try:
+        return read_date(written or from_name)
+    except Invalid:
+        if not (written and from_name):
+            raise
+    warnings.append(f"The date {written!r} is unclear; used {from_name} from the name.")
+    return read_date(from_name)
+
+
+def _local(written: str, date: datetime | None) -> datetime | None:
+    """An address holds the day as its author wrote it, whatever day that was in UTC."""
+    day = re.match(r"\d{4}-\d\d-\d\d", written)
+    try:
+        return read_date(day[0]) if day else date
+    except Invalid:
+        return date

@@ -1,0 +1,113 @@
+"""What a post becomes in this product. A dry run and a real one decide it alike."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from domain import typed_fields
+from domain.actors import Actor
+from domain.authorship import Mode
+from domain.config import Config, TypeConfig, is_built_in
+from domain.content import MAX_TERMS, Content, edit
+from domain.errors import TooLarge
+from domain.ids import new_id
+from domain.importing.posts import Post
+from domain.importing.privacy import public_part
+from domain.site.addresses import stored_path
+from domain.text import clip
+from domain.times import iso
+from domain.urls import http_url
+from domain.validation import require_storable
+
+
+class Outcome(StrEnum):
+    PUBLISHED = "published"
+    SCHEDULED = "scheduled"
+    DRAFT = "imported as drafts"
+    KNOWN = "already imported"
+    CHANGED = "changed since they were imported"
+    PURGED = "purged earlier"
+    FAILED = "failed"
+
+
+@dataclass(slots=True)
+class Plan:
+    post: Post
+    entry_id: str
+    type: str
+    content: Content
+    """Its slug and terms are yet to be settled."""
+    outcome: Outcome
+    old_paths: list[str] = field(default_factory=list)
+
+
+def plan(config: Config, actor: Actor, post: Post, now: datetime) -> Plan:
+    type, entry_id = "page" if post.is_page else config.default_type, new_id("ent", now)
+    if len(post.topics) > MAX_TERMS:
+        raise TooLarge("the terms of an entry", MAX_TERMS)
+    require_storable({**post.changes, "author": post.byline, "date": post.published_at}, "")
+    fields = _fields(config.types[type], post)
+    outcome = _outcome(config.types[type], post, fields, now)
+    if outcome is Outcome.DRAFT and post.published_at and post.published_at > now:
+        # As its publication time, this would lie ahead if an editor published it today.
+        fields["date"], post.published_at = iso(post.published_at), None
+    changes = post.changes | {
+        "slug": post.slug or entry_id.removeprefix("ent_").lower(),
+        "fields": fields,
+        "canonical_url": _canonical(post),
+        "authorship": {
+            "mode": Mode.IMPORTED,
+            "imported_from": post.source,
+            "original_author": post.byline and clip(post.byline, 500),
+        },
+    }
+    return Plan(post, entry_id, type, edit(None, changes, actor), outcome, _old_paths(post))
+
+
+def _fields(type: TypeConfig, post: Post) -> dict[str, Any]:
+    """A field that the type declares is meant to be public, whatever it holds."""
+    given: dict[str, Any] = post.changes.get("fields", {})
+    declared = {name: value for name, _, value in typed_fields.changed(type.fields, given, {})}
+    withheld: list[str] = []
+    others = public_part({k: v for k, v in given.items() if k not in declared}, withheld)
+    if withheld:
+        post.warnings.append(f"Left out of its public fields: {', '.join(withheld)}.")
+    return {**others, **declared}
+
+
+def _outcome(type: TypeConfig, post: Post, fields: dict[str, Any], now: datetime) -> Outcome:
+    if post.draft:
+        return Outcome.DRAFT
+    obstacles = [str(missing) for missing in typed_fields.missing(type.fields, fields)]
+    if type.require_approval:
+        obstacles.append("Its type needs an approval.")
+    if post.withdrawn_at and post.withdrawn_at <= max(now, post.published_at or now):
+        obstacles.append("It has expired.")
+    if obstacles:
+        post.warnings.append(f"It arrives as a draft. {' '.join(obstacles)}")
+        return Outcome.DRAFT
+    return Outcome.SCHEDULED if post.published_at and post.published_at > now else Outcome.PUBLISHED
+
+
+def _canonical(post: Post) -> str | None:
+    url = post.changes.get("canonical_url")
+    try:
+        return http_url(url) if url else None
+    except ValueError as error:
+        post.warnings.append(f"Skipped the canonical URL {url!r}: {error}")
+        return None
+
+
+def _old_paths(post: Post) -> list[str]:
+    paths = []
+    for old in post.old_paths:
+        try:
+            path = stored_path(old)
+            if "?" in old or is_built_in(path):
+                raise ValueError("It has a query, or is one of Masthead's own routes.")
+        except ValueError as error:
+            post.warnings.append(f"Skipped the redirect from {old!r}: {error}")
+        else:
+            paths.append(path)
+    return [path for path in dict.fromkeys(paths) if path != "/"]

@@ -1,0 +1,138 @@
+"""What every importer yields: posts, terms, and word of what it leaves out."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from hashlib import sha256
+from typing import Any, TypeAlias
+
+from dateutil.parser import parse as parse_date
+
+from domain.errors import Invalid, Refusal
+from domain.gate import Visibility
+from domain.importing.privacy import without_addresses
+from domain.slugs import clean_slug, slugify
+
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_DAY_OR_MONTH_FIRST = re.compile(r"\s*(\d\d?)[-/.](\d\d?)[-/.]\d\d")
+_MAX_SLUG = 190
+"""Leaves room for a number."""
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    """A term as its source has it."""
+
+    vocabulary: str
+    name: str
+    slug: str | None = None
+    description: str | None = None
+    parent: "Topic | None" = None
+
+
+@dataclass(slots=True)
+class Post:
+    where: str
+    """Its file and line, for the report."""
+    source: str
+    digest: str
+    """A hash of the post exactly as its source has it."""
+    marks: list[str]
+    """Hashes, at least one of which an edited version of the post still has."""
+    slug: str
+    changes: dict[str, Any]
+    is_page: bool = False
+    topics: list[Topic] = field(default_factory=list)
+    authors: list[str] = field(default_factory=list)
+    published_at: datetime | None = None
+    withdrawn_at: datetime | None = None
+    draft: bool = False
+    visibility: Visibility = Visibility.PUBLIC
+    old_paths: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def byline(self) -> str | None:
+        return ", ".join(filter(None, map(without_addresses, self.authors))) or None
+
+    def keep_private(self, because: str) -> None:
+        """Any reader with a token can open a private publication, so it is not published."""
+        self.draft, self.visibility = True, Visibility.PRIVATE
+        self.warnings.append(f"It is {because}, so it arrives as a private draft.")
+
+
+@dataclass(slots=True)
+class Skipped:
+    what: str
+    count: int = 1
+
+
+@dataclass(slots=True)
+class Failed:
+    where: str
+    problem: str
+
+
+Found: TypeAlias = Post | Topic | Skipped | Failed
+
+
+def attempt(where: str, read: Callable[..., Iterable[Found]], *arguments: Any) -> list[Found]:
+    """Read one item. Whatever is wrong with it must not stop the next."""
+    try:
+        return list(read(*arguments))
+    except Refusal as refusal:
+        return [Failed(where, str(refusal))]
+    except Exception as error:
+        return [Failed(where, f"It cannot be read: {error!r}")]
+
+
+def mark(*parts: object) -> str:
+    return sha256(ascii(parts).encode()).hexdigest()[:32]
+
+
+def marks_at(place: object, title: str, date: object, body: str) -> list[str]:
+    """A post in a known place is the known post if its title, date or body is the same."""
+    traits = [trait for trait in (date and str(date), body.strip()) if trait]
+    return [mark(place, trait) for trait in (title, *traits)]
+
+
+def slug_from(name: str) -> str:
+    try:
+        return clean_slug(name)[:_MAX_SLUG]
+    except ValueError:
+        return slugify(name)
+
+
+def read_date(text: str, field: str = "date") -> datetime | None:
+    """Read a date in any spelling that has one meaning. A time without an offset is UTC."""
+    if not text:
+        return None
+    try:
+        time = _unambiguous(text)
+        return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise Invalid(field, f"{text[:80]!r} is unclear. Write it as YYYY-MM-DD.") from None
+
+
+def _unambiguous(text: str) -> datetime:
+    def zone(name: str | None, offset: int | None) -> int:
+        if name and offset is None:
+            raise ValueError(f"{name} names more than one time zone.")
+        return offset or 0
+
+    if _ISO_DATE.match(text):
+        try:
+            return datetime.fromisoformat(text)
+        except ValueError:
+            pass  # such as Jekyll's, with a space before the offset
+    numbers = _DAY_OR_MONTH_FIRST.match(text)
+    if numbers and int(numbers[1]) != int(numbers[2]) and max(map(int, numbers.groups())) < 13:
+        raise ValueError("Either number could be the month.")
+    first, second = (
+        parse_date(text, default=datetime(year, month, month, tzinfo=UTC), tzinfos=zone)
+        for year, month in ((2000, 1), (2004, 3))
+    )
+    if first != second:
+        raise ValueError("A part of the date is missing.")
+    return first

@@ -1,0 +1,1 @@
+"""Bringing an archive in, and giving it back."""

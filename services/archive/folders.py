@@ -1,0 +1,122 @@
+"""Finding and reading the Markdown files of a site."""
+
+import json
+import os
+import tomllib
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from domain.errors import Invalid, SetupError, TooLarge
+from domain.importing.markdown import hides_its_pages, read_post
+from domain.importing.posts import Found, Post, attempt
+from domain.importing.sites import Generator, Site
+
+SUFFIXES = {".md", ".markdown", ".mdown", ".mkd"}
+MAX_FILE_BYTES = 8 * 2**20
+_NOT_CONTENT = {"node_modules", "_site", "_includes", "_layouts", "_data", "_sass"}
+_PARSERS: dict[str, Callable[[str], Any]] = {
+    ".toml": tomllib.loads,
+    ".yaml": yaml.safe_load,
+    ".yml": yaml.safe_load,
+    ".json": json.loads,
+}
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        path = path.resolve()
+        self._top = path if path.is_dir() else path.parent
+        self._site = site = _site_around(self._top)
+        start = Path(site.root) if site.root.is_relative_to(self._top) else self._top
+        self.files = sorted(self._walk(start)) if path.is_dir() else [path]
+        if not self.files:
+            raise SetupError(f"{path} holds no .md or .markdown file.")
+        self._is_hidden = cache(self._hides)
+
+    def read(self, path: Path) -> list[Found]:
+        where = str(path.relative_to(self._top))
+        return attempt(where, self._read, path, where)
+
+    def _read(self, path: Path, where: str) -> Iterator[Found]:
+        found = read_post(self._site, path, where, _text(path))
+        if isinstance(found, Post):
+            found.draft |= self._is_hidden(path.parent) or self._is_resource(path)
+        yield found
+
+    def _hides(self, folder: Path) -> bool:
+        index = folder / "_index.md"
+        if index.is_file() and hides_its_pages(self._site, _text(index)):
+            return True
+        return folder != self._site.root and self._is_hidden(folder.parent)
+
+    def _is_resource(self, path: Path) -> bool:
+        """Hugo serves only the index of a bundle as a page."""
+        if self._site.generator is not Generator.HUGO or path.name.startswith("index."):
+            return False
+        return path.parent != self._site.root and path.with_name("index.md").is_file()
+
+    def _walk(self, start: Path) -> Iterator[Path]:
+        excluded: set[Path] = set()
+        if self._site.generator is Generator.JEKYLL:
+            patterns = ["vendor", *(self._site.settings.get("exclude") or ())]
+            relative = filter(None, (str(pattern).strip("/.") for pattern in patterns))
+            excluded = {path for each in relative for path in Path(self._site.root).glob(each)}
+        for folder, folders, files in os.walk(start, onerror=_refuse):
+            for names in (folders, files):
+                names[:] = (
+                    name
+                    for name in names
+                    if name[0] != "."
+                    and name not in _NOT_CONTENT
+                    and Path(folder, name) not in excluded
+                )
+            paths = (Path(folder, name) for name in files)
+            yield from (path for path in paths if path.suffix.lower() in SUFFIXES)
+
+
+def _refuse(error: OSError) -> None:
+    raise SetupError(f"Cannot read {error.filename}: {error.strerror}")
+
+
+def _site_around(folder: Path) -> Site:
+    """Look upwards too, so that a part of a site is read as it is within the whole."""
+    for root in (folder, *folder.parents):
+        content = root / "content"
+        if content.is_dir() and (root == folder or folder.is_relative_to(content)):
+            names = ("hugo", "zola", "config", "config/_default/hugo", "config/_default/config")
+            if (settings := _settings(root, *names)) is not None:
+                generator = Generator.ZOLA if "base_url" in settings else Generator.HUGO
+                return Site(content, generator, settings)
+        settings = _settings(root, "_config")
+        has_posts = (
+            (root / "_posts").is_dir() if root == folder else folder.is_relative_to(root / "_posts")
+        )
+        if settings is not None or has_posts:
+            return Site(root, Generator.JEKYLL, settings or {})
+    return Site(folder)
+
+
+def _settings(root: Path, *names: str) -> dict[str, Any] | None:
+    for path in (root / f"{name}{suffix}" for name in names for suffix in _PARSERS):
+        if path.is_file():
+            try:
+                values = _PARSERS[path.suffix](_text(path)) or {}
+                return {str(key).lower(): value for key, value in values.items()}
+            except (Invalid, ValueError, AttributeError, yaml.YAMLError) as error:
+                raise SetupError(f"Cannot read the site's settings in {path}: {error}") from None
+    return None
+
+
+def _text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise TooLarge("the bytes of a file", MAX_FILE_BYTES)
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise Invalid("file", f"Byte {error.start} is not UTF-8. Save it as UTF-8.") from None
+    except OSError as error:
+        raise Invalid("file", str(error.strerror)) from None
