@@ -18,6 +18,7 @@ def delivery_loops(product: Product) -> Iterator[Loop]:
     alarm = product.signals.listen(queueing.TOPIC)
     yield Loop("deliveries", partial(dispatcher.dispatch, product, configured(product), alarm))
     yield Loop("prune deliveries", partial(operating.prune, product), poll=600)
+    yield Loop("discard strays", partial(operating.discard_strays, product), poll=3600)
     if queueing.keeps_index(config):
         yield Loop("reindex", partial(reindexing.start_if_due, product), poll=60)
     if settings := config.melding:

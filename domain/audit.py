@@ -53,6 +53,7 @@ class Action(StrEnum):
     WEBHOOK_UPDATED = "webhook.updated"
     WEBHOOK_DELETED = "webhook.deleted"
     DELIVERY_RETRIED = "delivery.retried"
+    DELIVERY_DISCARDED = "delivery.discarded"
     SEARCH_REINDEXED = "search.reindexed"
 
     TOKEN_CREATED = "token.created"

@@ -77,6 +77,14 @@ async def retry_failed_deliveries(info: Info, destination: DestinationName = Non
     return await operating.retry_failed(*caller(info), destination)
 
 
+@roots.mutation(int, Role.ADMIN)
+async def discard_deliveries(
+    info: Info, destination: Annotated[str, about("One that is not enabled.")]
+) -> int:
+    """Deletes a destination's pending and failed deliveries, and returns how many."""
+    return await operating.discard(*caller(info), destination)
+
+
 @roots.mutation(CreatedWebhook, Role.ADMIN)
 async def create_webhook(
     info: Info,
@@ -111,7 +119,7 @@ async def rotate_webhook_secret(info: Info, id: WebhookId) -> model.Webhook:
 
 @roots.mutation(ID, Role.ADMIN)
 async def delete_webhook(info: Info, id: WebhookId) -> str:
-    """Removes a webhook, with its deliveries."""
+    """Removes a webhook, with its pending and failed deliveries."""
     return await hooks.delete(*caller(info), id)
 
 

@@ -3,6 +3,7 @@
 A pending row's `due_at` is when it may next be claimed, so it is the end of its lease too.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
@@ -164,7 +165,9 @@ class DeliveryStore:
             .where(c.due_at <= param(c.due_at, "retry"))
             .values(due_at=param(c.due_at, "until"))
         )
-        firsts = select(self._first(here, keys.c.key)).select_from(keys).scalar_subquery()
+        second = select(c.due_at).where(c.id == self._nth(here, keys.c.key, 1)).scalar_subquery()
+        self._crowded = Statement(select(keys.c.key).where(second <= now))
+        firsts = select(self._nth(here, keys.c.key, 0)).select_from(keys).scalar_subquery()
         self._unpark = Statement(
             update(table)
             .where(c.id == func.any(func.array(firsts)), *untried, c.due_at > now)
@@ -199,16 +202,18 @@ class DeliveryStore:
 
     def _in_order(self, destination: Any, key: Any) -> Select[*tuple[Any, ...]]:
         """A key's pending rows. Written as a range, it fits one index whatever the statistics."""
-        c = self._table.alias().c
+        rows = self._table.alias()
+        c = rows.c
         group, wanted = tuple_(c.key, c.destination), tuple_(key, destination)
         return (
             select(c.id)
             .where(c.status == Status.PENDING.value, group >= wanted, group <= wanted)
             .order_by(c.key, c.destination, c.id)
+            .correlate_except(rows)
         )
 
-    def _first(self, destination: Any, key: Any) -> ColumnElement[Any]:
-        return self._in_order(destination, key).limit(1).scalar_subquery()
+    def _nth(self, destination: Any, key: Any, n: int) -> ColumnElement[Any]:
+        return self._in_order(destination, key).offset(n).limit(1).scalar_subquery()
 
     def _claiming(self, unpaused: ColumnElement[bool]) -> Statement:
         """Whoever holds a key's first row holds the key, and takes the rows behind it too."""
@@ -221,14 +226,20 @@ class DeliveryStore:
         heads = (
             select(head.id, head.key)
             .where(head.destination == here, head.status == Status.PENDING.value, unpaused)
-            .where(head.due_at <= self._now, head.id <= self._first(here, head.key))
+            .where(head.due_at <= self._now, head.id <= self._nth(here, head.key, 0))
             .order_by(head.due_at, head.id)
             .limit(limit)
             .with_for_update(skip_locked=True)
             .cte("heads")
         )
-        runs = self._in_order(here, heads.c.key).limit(RUN).lateral()
-        chosen = select(runs.c.id).select_from(heads.join(runs, true())).order_by(runs.c.id)
+        # A requeued row can head a key of which another holds later rows. Its run ends there.
+        run = self._in_order(here, heads.c.key)
+        row = run.selected_columns.id.table.c
+        leased = row.claim.is_not(None) & (row.due_at > self._now)
+        held = func.bool_or(leased).over(order_by=(row.key, row.destination, row.id))
+        runs = run.add_columns(held.label("held")).limit(RUN).lateral()
+        chosen = select(runs.c.id).select_from(heads.join(runs, true()))
+        chosen = chosen.where(~runs.c.held).order_by(runs.c.id)
         return Statement(
             update(self._table)
             .where(c.id == func.any(func.array(chosen.limit(limit).scalar_subquery())))
@@ -277,8 +288,8 @@ class DeliveryStore:
     ) -> None:
         """Store the rows that are still this holder's, and release them.
 
-        What waits behind a `stuck` key is parked, so that claims need not step over it, until
-        it is the first of its key.
+        What waits behind a `stuck` key, or in a long line for one key, is parked, so that claims
+        need not step over it, until it is the first of its key.
         """
         history = [{"attempts": row.history} if row.history else None for row in rows]
         columns = transpose(rows, *_SETTLED, "payload")
@@ -288,7 +299,11 @@ class DeliveryStore:
         if stuck:
             retry = max(row.due_at for row in rows if row.key in stuck and not row.finished_at)
             await self._park.all(conn, here=here, key=stuck, retry=retry, until=retry + PARKED_FOR)
-        await self._unpark.all(conn, here=here, key={row.key for row in rows} - stuck, now=now)
+        moving = Counter(row.key for row in rows if row.key not in stuck)
+        long = [key for key, count in moving.items() if count == RUN]
+        if long and (crowded := await self._crowded.column(conn, here=here, key=long, now=now)):
+            await self._park.all(conn, here=here, key=crowded, retry=now, until=now + PARKED_FOR)
+        await self._unpark.all(conn, here=here, key=list(moving), now=now)
 
     async def note_run(
         self, conn: Connection, name: str, now: datetime, error: str | None, pause: datetime | None

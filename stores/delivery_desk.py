@@ -31,7 +31,9 @@ class DeliveryDeskStore:
         )
         self._get = Statement(select(*shown).where(equals(c.id)))
 
-        pending, failed = (c.status == each.value for each in (Status.PENDING, Status.FAILED))
+        pending = c.status == Status.PENDING.value
+        # Every failed row is finished. Saying so lets the index of finished rows serve.
+        failed = (c.status == Status.FAILED.value) & c.finished_at.is_not(None)
         self._totals = Statement(
             select(
                 c.destination,
@@ -50,28 +52,29 @@ class DeliveryDeskStore:
         requeued = again.values(failures=0).where(failed, here).returning(c.id).cte()
         self._retry_failed = Statement(select(func.count()).select_from(requeued))
         self._revive = Statement(
-            again.where(here, pending | failed, unclaimed, c.failures > 0).where(
-                c.failures < bindparam("tries", type_=Integer)
+            again.where(equals(c.destination, "here"), pending | failed, unclaimed).where(
+                c.failures > 0, c.failures < bindparam("tries", type_=Integer)
             )
         )
         self._unpause = Statement(
             update(states).where(equals_if_given(states.c.name, "here")).values(paused_until=null())
         )
         self._hurry = Statement(again.where(here, pending, unclaimed, c.failures > 0))
-        self._forget = Statement(
-            delete(table)
-            .where(equals(c.destination))
+        unsent = delete(table).where(equals(c.destination), pending | failed).returning(c.id).cte()
+        self._discard = Statement(
+            select(func.count())
+            .select_from(unsent)
             .add_cte(delete(states).where(equals(states.c.name, "destination")).cte())
         )
 
     async def page(
         self, conn: Connection, before: int, limit: int, where: dict[str, Any]
     ) -> list[Delivery]:
-        rows = await self._page.all(conn, before=before, limit=limit, **where)
+        rows = await self._page.replanned(conn, before=before, limit=limit, **where)
         return list(map(delivery_from, rows))
 
     async def count(self, conn: Connection, where: dict[str, Any]) -> int:
-        return int(await self._count.value(conn, **where))
+        return int((await self._count.replanned(conn, **where))[0][0])
 
     async def get(self, conn: Connection, delivery_id: int) -> Delivery | None:
         row = await self._get.first(conn, id=delivery_id)
@@ -93,12 +96,13 @@ class DeliveryDeskStore:
 
     async def hurry(self, conn: Connection, name: str | None, now: datetime) -> None:
         """End the destination's pause, and the backoff of its pending rows."""
-        await self._hurry.all(conn, here=name, now=now)
+        await self._hurry.replanned(conn, here=name, now=now)
         await self._unpause.all(conn, here=name)
 
     async def revive(self, conn: Connection, name: str, tries: int, now: datetime) -> None:
         """Try again now whatever has failed, but less often than this."""
         await self._revive.all(conn, here=name, tries=tries, now=now)
 
-    async def forget(self, conn: Connection, name: str) -> None:
-        await self._forget.all(conn, destination=name)
+    async def discard(self, conn: Connection, name: str) -> int:
+        """Delete a destination's state and its pending and failed rows, and count those."""
+        return int(await self._discard.value(conn, destination=name))

@@ -9,12 +9,13 @@ from pydantic import Field
 
 from domain.actors import Actor, Role
 from domain.audit import Action
-from domain.deliveries.queue import Delivery, DestinationState, Status
+from domain.deliveries.queue import WEBHOOK, Delivery, DestinationState, Status
 from domain.errors import Conflict, NotFound
 from domain.paging import Order, Page, Window
 from services.deliveries.configured import configured
 from services.deliveries.queueing import TOPIC
 from services.product import Product
+from stores.database import Connection
 
 ORDER = Order[Delivery]("deliveries", id=Annotated[int, Field(ge=0)])
 PRUNE_BATCH = 5000
@@ -34,13 +35,23 @@ async def destinations(product: Product, actor: Actor) -> list[DestinationState]
     actor.require(Role.ADMIN)
     async with product.db.connection() as conn:
         states = await product.delivery_desk.states(conn)
-        enabled = {each.destination: each.enabled for each in await product.webhooks.all(conn)}
-    for name, on in (enabled | dict.fromkeys(configured(product), True)).items():
+        known = await _known(product, conn)
+    for name, on in known.items():
         states.setdefault(name, DestinationState(name)).enabled = on
     for state in states.values():
         if state.paused_until and state.paused_until <= product.now():
             state.paused_until = None
-    return [states[name] for name in sorted(states)]
+    return [states[name] for name in sorted(states) if not _is_deleted_webhook(name, known)]
+
+
+async def _known(product: Product, conn: Connection) -> dict[str, bool]:
+    """Whether each webhook and configured destination is enabled."""
+    webhooks = {each.destination: each.enabled for each in await product.webhooks.all(conn)}
+    return webhooks | dict.fromkeys(configured(product), True)
+
+
+def _is_deleted_webhook(name: str, known: dict[str, bool]) -> bool:
+    return name.startswith(WEBHOOK) and name not in known
 
 
 async def retry(product: Product, actor: Actor, delivery_id: str) -> Delivery:
@@ -68,6 +79,28 @@ async def retry_failed(product: Product, actor: Actor, destination: str | None) 
         unit.audit(Action.DELIVERY_RETRIED, destination=destination, count=count)
         unit.wakes.add(TOPIC)
     return count
+
+
+async def discard(product: Product, actor: Actor, destination: str) -> int:
+    """Give up what waits for a destination that is switched off or no longer in the settings."""
+    actor.require(Role.ADMIN)
+    async with product.transaction(actor) as unit:
+        if (await _known(product, unit.conn)).get(destination):
+            message = "This destination is in use. Disable it, or take it out of the settings."
+            raise Conflict("destination.enabled", message)
+        count = await product.delivery_desk.discard(unit.conn, destination)
+        unit.audit(Action.DELIVERY_DISCARDED, destination=destination, count=count)
+    return count
+
+
+async def discard_strays(product: Product) -> None:
+    """Delete what a publish or a worker wrote for a webhook while it was being deleted."""
+    async with product.db.connection() as conn:
+        names = await product.delivery_desk.states(conn)
+        known = await _known(product, conn)
+        for name in names:
+            if _is_deleted_webhook(name, known):
+                await product.delivery_desk.discard(conn, name)
 
 
 async def prune(product: Product) -> bool:

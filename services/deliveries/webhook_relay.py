@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable
+from dataclasses import replace
 
 import httpx
 import orjson
@@ -64,7 +65,9 @@ class WebhookRelay(Destination):
             return [Outcome(Verdict.FAILED, str(refusal))]
         if answer.status == 410:
             await self.product.read(self.product.webhooks.disable, self._id)
-            return [answered(Verdict.FAILED, answer, "410: the webhook is now disabled")]
+            gone = answered(Verdict.FAILED, answer, "410: the webhook is now disabled")
+            # The pause keeps the rest of this claim waiting, like all else that is queued.
+            return [replace(gone, wait=1, pause=True)]
         return [answered(Verdict.DONE if answer.ok else Verdict.RETRY, answer)]
 
     def backoff(self, failures: int) -> float | None:

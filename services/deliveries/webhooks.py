@@ -50,7 +50,7 @@ async def delete(product: Product, actor: Actor, webhook_id: str) -> str:
     async with product.transaction(actor) as unit:
         webhook = await _lock(unit, webhook_id)
         await product.webhooks.remove(unit.conn, webhook_id)
-        await product.delivery_desk.forget(unit.conn, webhook.destination)
+        await product.delivery_desk.discard(unit.conn, webhook.destination)
         unit.audit(Action.WEBHOOK_DELETED, webhook=webhook_id)
     return webhook_id
 
