@@ -28,6 +28,7 @@ class ItemStore:
             required("rejected_at", Time),
         )
         tables.index("rejections_item", rejects.c.item_id, unique=True)
+        tables.index("rejections_time", rejects.c.rejected_at)
         tallies = tables.declare("tallies", primary("name", Key), required("count", BigInteger))
 
         new = insert(items).from_select(list(items.c), unnest(*items.c))

@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "operations"
-down_revision = "deliveries"
+down_revision = ("deliveries", "routing")
 
 
 def upgrade(p: str) -> None:
@@ -25,3 +25,4 @@ def upgrade(p: str) -> None:
         ),
     )
     op.add_column(f"{p}_deliveries", sa.Column("trace", sa.JSON()))
+    op.create_index(f"{p}_rejections_time", f"{p}_rejections", ["rejected_at"])
