@@ -52,7 +52,8 @@ class Stopwatch:
         )
         query += f"{f'{{ {only} }}' if only else selection(field.type)} }}"
         response = self.http.post("/graphql", json={"query": query, "variables": arguments})
-        assert "errors" not in (result := response.json()), (name, result)
+        result = response.json()
+        assert "errors" not in result, (name, result)
         label = f"{name}.{only}" if only == "totalCount" else name
         self.times[label].append(response.elapsed.total_seconds() * 1000)
         return result["data"][name]

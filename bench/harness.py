@@ -8,11 +8,9 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from hashlib import sha256
 from pathlib import Path
 
 from stores.cluster import Cluster
-from stores.migrations import upgrade_sql
 from tests.support.processes import Masthead, free_port
 
 HERE = Path(__file__).parent
@@ -51,8 +49,7 @@ class Postgres:
 
     def with_entries(self, count: int) -> str:
         """Give a new copy of a product with this many entries. They are loaded only once."""
-        tables = sha256(upgrade_sql("masthead").encode()).hexdigest()[:8]
-        template = f"entries_{count}_{tables}"
+        template = f"entries_{count}"
         if not self.has(template):
             print(f"Loading {count:,} entries…", file=sys.stderr)
             load = [sys.executable, "-m", "bench.load_entries", self.fresh("loading"), str(count)]
