@@ -18,7 +18,7 @@ from domain.markup import is_safe_url
 from domain.slugs import slugify
 from domain.text import collapse, count_words
 
-VERSION = 2
+VERSION = 3
 """Raise it when the output changes: `serve` then renders every publication again."""
 
 MAX_TABLE_CELLS = 1_000_000
@@ -33,9 +33,9 @@ _OPTIONS = comrak.RenderOptions()
 _OPTIONS.escape = True
 
 _HEADING = re.compile(r"<h([1-6])>(.*?)</h\1>", re.DOTALL)
-_LINK = re.compile(r'<a href="([^"]*)"([^>]*)>(.*?)</a>', re.DOTALL)
+_LINK_TAG = re.compile(r'<a href="([^"]*)"([^>]*)>|</a>')
 _IMAGE = re.compile(r'<img src="([^"]*)" alt="([^"]*)"[^>]*>')
-_NOT_TEXT = re.compile(r'<a href="#fn[^>]*data-footnote[^>]*>.*?</a>|<[^>]*>')
+_NOT_TEXT = re.compile(r'<a href="#fn[^"]*" (?:id|class)=[^>]*>.*?</a>|<[^>]*>')
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,14 +55,21 @@ class Prose:
     def finish(self, html: str, heading_shift: int) -> str:
         """Apply the link rule, and move headings down, as the page owns `<h1>`."""
         html = _IMAGE.sub(lambda image: image[0] if is_safe_url(image[1]) else image[2], html)
-        html = _LINK.sub(self._link, html)
+        html = self._links(html)
         return _HEADING.sub(lambda heading: self._heading(heading, heading_shift), html)
 
-    def _link(self, link: re.Match[str]) -> str:
-        url, attributes, label = link.groups()
-        if not is_safe_url(url):
-            return label
-        return f'<a href="{url}"{attributes} rel="{self._rel}">{label}</a>'
+    def _links(self, html: str) -> str:
+        """A label may hold an autolink or a footnote's mark, so each tag is judged by itself."""
+        kept: list[bool] = []
+
+        def rewrite(tag: re.Match[str]) -> str:
+            url, attributes = tag.groups()
+            if url is None:
+                return tag[0] if kept.pop() else ""
+            kept.append(is_safe_url(url))
+            return f'<a href="{url}"{attributes} rel="{self._rel}">' if kept[-1] else ""
+
+        return _LINK_TAG.sub(rewrite, html)
 
     def _heading(self, heading: re.Match[str], shift: int) -> str:
         level = min(max(int(heading[1]) + shift, 2), 6)

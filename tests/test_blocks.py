@@ -120,6 +120,24 @@ def test_blocks_share_links_footnotes_and_ids():
     assert html_of("<!-- open\n:::quote\nstill here\n:::").endswith("here</p>\n</blockquote>")
 
 
+def test_a_link_within_a_link_obeys_the_link_rule():
+    for body, links in {
+        "[<vbs:foo>](/a)": ["/a"],
+        "[<vbs:foo>](vbs:a)": [],
+        "[x <https://a.example> y](vbs:a)": ["https://a.example"],
+        "[<https://a.example> <vbs:foo>](/a)": ["/a", "https://a.example"],
+    }.items():
+        shown = html_of(body)
+        assert html.fromstring(shown).xpath("//a/@href") == links
+        assert shown.count('rel="noopener"') == shown.count("</a>") == len(links)
+
+
+def test_indented_code_may_name_its_language():
+    page = html.fromstring(html_of("A\n\n    :::python\n    print(1)\n\nB"))
+    assert [each.text_content() for each in page] == ["A", ":::python\nprint(1)\n", "B"]
+    assert "<blockquote" in html_of("    :::quote\nA\n    :::")
+
+
 def test_media_records():
     body = f":::figure{{src={MEDIA} width=10.6}}:::"
     record = MediaRecord(640, 480, "Gull", credit=Credit("ai", model="<m>"))

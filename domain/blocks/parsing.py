@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 
-from domain.blocks.kinds import Body, body_of
+from domain.blocks.kinds import KINDS, Body, body_of
 from domain.blocks.tree import Block, Document, Text
 from domain.errors import TooLarge
 
@@ -22,6 +22,7 @@ _MARK = re.compile(r"\\:++|\\.|`++|:{3,}+")
 _MARGIN = r"((?:[ \t>]|[-+*] |\d{1,9}[.)] )*+)"
 _FENCE = re.compile(_MARGIN + r"(`{3,}+(?!.*`)|~{3,}+)")
 _LIKE_FENCE = re.compile(_MARGIN + "(?:```|~~~)")
+_LANGUAGE = re.compile(r"(?: {4}|\t)\s*+:::([\w+#.-]++)\s*+")
 _ENDS_PROSE = re.compile(r"\s*+(?:\Z|:::)")
 _TEXT = re.compile(r"\S")
 _BLANK_LINES = re.compile(r"\A\s*\n")
@@ -44,7 +45,7 @@ class _Parser:
         self._count = 0
 
     def read(self, number: int, line: str) -> None:
-        if self._in_code(line):
+        if self._in_code(line) or self._names_a_language(line):
             self._prose.append(line)
             return
         start = self._read_directives(number, line) if ":::" in line else 0
@@ -75,6 +76,11 @@ class _Parser:
         if is_near and bare.startswith(run) and not bare.rstrip().strip(run[0]):
             self._fence = None
         return True
+
+    def _names_a_language(self, line: str) -> bool:
+        """Indented code may start with `:::python`, which as a block would hide all after it."""
+        found = _LANGUAGE.fullmatch(line)
+        return bool(found and len(self._open) == 1 and found[1] not in KINDS)
 
     def _read_directives(self, number: int, line: str) -> int:
         """Act on the line's directives, and return where the last one ends."""
