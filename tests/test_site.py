@@ -239,7 +239,8 @@ async def test_a_large_sitemap_is_an_index(launch, monkeypatch):
 
 
 async def test_a_product_overrides_the_theme(launch, tmp_path):
-    (tmp_path / "static").mkdir()
+    (tmp_path / "static" / ".git").mkdir(parents=True)
+    (tmp_path / "static" / ".git" / "config").write_text("private")
     (tmp_path / "static" / "site.css").write_text("p {}")
     own = '{% extends "default/base.html" %}{% block footer %}<p id="own"></p>{% endblock %}'
     (tmp_path / "base.html").write_text(own)
@@ -248,6 +249,7 @@ async def test_a_product_overrides_the_theme(launch, tmp_path):
     assert parse_page(response).xpath("//p[@id='own']")
     assert "s-maxage=60" in response.headers["cache-control"]
     assert (await gateway.http.get("/_theme/site.css")).text == "p {}"
+    assert await answer(gateway, "/_theme/.git/config") == (404, None)
 
     (tmp_path / "list.html").write_text("\n{% if %}")
     with pytest.raises(SetupError, match=r"list\.html, line 2"):

@@ -24,8 +24,8 @@ class Theme:
         self.files = {
             file.relative_to(folder / "static").as_posix(): _static(file)
             for folder in reversed(folders)
-            for file in (folder / "static").rglob("[!.]*")
-            if file.is_file()
+            for file in (folder / "static").rglob("*")
+            if file.is_file() and "/." not in file.relative_to(folder).as_posix()
         }
         self._versions = {name: sha256(f.body).hexdigest()[:12] for name, f in self.files.items()}
         default = PrefixLoader({"default": FileSystemLoader(BUILT_IN)})

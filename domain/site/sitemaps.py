@@ -1,7 +1,8 @@
 """Sitemaps and robots.txt."""
 
-from collections.abc import Iterable
-from datetime import datetime
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime
+from functools import cache
 from typing import Any
 
 import orjson
@@ -18,24 +19,21 @@ MAX_IMAGE_URL = 2000
 _SITEMAP = "http://www.sitemaps.org/schemas/sitemap/0.9"
 _IMAGES = {"xmlns:image": "http://www.google.com/schemas/sitemap-image/1.1"}
 
+Row = Iterable[Any]
+"""A publication's type, path, time of change, facts and image."""
 
-def urlset(config: Config, rows: Iterable[Iterable[Any]], now: datetime) -> bytes:
-    """Write the indexable ones of these rows: type, path, time of change, facts and image."""
-    verdicts: dict[tuple[str, bytes], bool] = {}
-    base, urls = escape(config.base_url), []
-    for type, path, updated_at, facts, image in rows:
-        # Most pages have the same facts but for counts that are high enough. Judge those once.
-        policy = config.policies[type]
-        facts["word_count"] = min(facts["word_count"], policy.min_words)
-        facts["citation_count"] = min(facts["citation_count"], policy.min_sources)
-        own = path if "duplicate_of" in facts else ""
-        if (key := (type + own, orjson.dumps(facts))) not in verdicts:
-            facts["canonical_url"] = config.canonical_url(type, path)
-            verdicts[key] = decide(Facts.model_validate(facts), policy, now).indexable
-        if verdicts[key]:
-            lastmod = f"<lastmod>{updated_at.date().isoformat()}</lastmod>"
-            picture = _image(image, config.base_url + path) if image else ""
-            urls.append(f"<url><loc>{base}{escape(path)}</loc>{lastmod}{picture}</url>\n")
+
+def urlset(config: Config, rows: Iterable[Row], now: datetime) -> bytes:
+    """Write the indexable ones of these rows."""
+    pages = list(_indexable(config, rows, now))
+    # No URL holds white space, and escaping them one by one takes far longer.
+    locations = escape(" ".join([url for url, _, _ in pages])).split()
+    day = cache(date.isoformat)
+    urls = [
+        f"<url><loc>{location}</loc><lastmod>{day(updated_at.date())}</lastmod>"
+        f"{_image(image, url) if image else ''}</url>\n"
+        for location, (url, updated_at, image) in zip(locations, pages, strict=True)
+    ]
     return (XML_DECLARATION + element("urlset", *urls, xmlns=_SITEMAP, **_IMAGES)).encode()
 
 
@@ -59,8 +57,30 @@ def robots_txt(config: Config) -> bytes:
     return "\n".join(lines).encode()
 
 
+def _indexable(
+    config: Config, rows: Iterable[Row], now: datetime
+) -> Iterator[tuple[str, datetime, object]]:
+    """Most pages have the same facts but for counts that are high enough. Judge those once."""
+    verdicts: dict[tuple[str, str, bytes], bool] = {}
+    enough = {type: (each.min_words, each.min_sources) for type, each in config.policies.items()}
+    for type, path, updated_at, facts, image in rows:
+        words, sources = enough[type]
+        if facts["word_count"] > words:
+            facts["word_count"] = words
+        if facts["citation_count"] > sources:
+            facts["citation_count"] = sources
+        key = type, path if "duplicate_of" in facts else "", orjson.dumps(facts)
+        if key not in verdicts:
+            given = Facts.model_validate(
+                facts | {"canonical_url": config.canonical_url(type, path)}
+            )
+            verdicts[key] = decide(given, config.policies[type], now).indexable
+        if verdicts[key]:
+            yield config.base_url + path, updated_at, image
+
+
 def _image(given: object, page_url: str) -> str:
     location = escape(absolute(given, page_url))
     if not 0 < len(location) <= MAX_IMAGE_URL:
         return ""
-    return element("image:image", element("image:loc", location))
+    return f"<image:image><image:loc>{location}</image:loc></image:image>"
