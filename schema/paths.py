@@ -25,7 +25,9 @@ class ResolvedPath:
 class Redirect:
     path: str = field("Percent-encoded.")
     entry_id: strawberry.ID | None = field("The entry that it leads to, wherever that is served.")
-    location: str | None = field("The path or URL that it leads to, if not to an entry.")
+    location: str | None = field(
+        "The path or URL that it leads to or, with an entry, any query or fragment after its path."
+    )
     reason: str = field("`renamed`, `unpublished`, `merged` or `manual`.")
     created_at: datetime = field("When it was made.")
 

@@ -9,7 +9,7 @@ from domain.entries import Entry
 from domain.errors import Conflict, Invalid
 from domain.gate import State, Visibility
 from domain.paging import Order, Page, Window
-from domain.site.addresses import PathKind, Redirect, Resolution, absolute, stored_path
+from domain.site.addresses import PathKind, Redirect, Resolution, absolute, split_path, stored_path
 from services.access import lock_entry
 from services.product import Product, Unit
 from services.projection import transition
@@ -33,12 +33,17 @@ async def resolve(product: Product, actor: Actor, path: str) -> Resolution:
     redirect = await product.batched(product.paths.find).get(path)
     if redirect is None:
         return _NOTHING
-    if redirect.entry_id is None:
+    entry_id, (_, suffix) = redirect.entry_id, split_path(redirect.location or "")
+    # An entry may since have gone live at the location, and moved on.
+    if redirect.onward_path:
+        onward = await product.batched(product.paths.find).get(redirect.onward_path)
+        entry_id = onward.entry_id if onward else None
+    if entry_id is None:
         return Resolution(PathKind.REDIRECT, location=redirect.location)
-    if target := await product.batched(product.publications.by_id).get(redirect.entry_id):
+    if target := await product.batched(product.publications.by_id).get(entry_id):
         ref = visible(target, actor.clearance)
-        return Resolution(PathKind.REDIRECT, ref, target.path) if ref else _NOTHING
-    entry = await product.batched(product.entries.get).get(redirect.entry_id)
+        return Resolution(PathKind.REDIRECT, ref, target.path + suffix) if ref else _NOTHING
+    entry = await product.batched(product.entries.get).get(entry_id)
     if entry is None or entry.state is not State.DELETED:
         return _NOTHING
     was_open = entry.visibility in {Visibility.PUBLIC, Visibility.UNLISTED}
@@ -116,24 +121,19 @@ async def _destination(unit: Unit, path: str, to: str) -> tuple[str | None, str 
         raise Invalid("to", f"Give a path or an http(s) URL of up to {MAX_LOCATION:,} characters.")
     if not url.startswith(f"{home}/"):
         return None, url
-    location = url.removeprefix(home)
-    target = _checked(location, "to")
+    target, suffix = split_path(url.removeprefix(home))
+    target = _checked(target, "to")
     live = (await product.publications.by_path(unit.conn, [target])).get(target)
     onward = (await product.paths.find(unit.conn, [target])).get(target)
-    if target == path or (onward and _leads_to(onward, path)):
+    if target == path or (onward and onward.onward_path == path):
         raise Invalid("to", "That leads back to the same path.")
     if live:
-        return live.id, None
+        return live.id, suffix or None
     if onward:
-        return onward.entry_id, onward.location
+        return onward.entry_id, (onward.entry_id and suffix) or onward.location
     if reserver := await product.paths.holder(unit.conn, target):
-        return reserver.id, None
-    return None, location if "?" in location or "#" in location else target
-
-
-def _leads_to(redirect: Redirect, path: str) -> bool:
-    location = redirect.location or ""
-    return location.startswith("/") and stored_path(location) == path
+        return reserver.id, suffix or None
+    return None, target + suffix
 
 
 def _checked(path: str, field: str) -> str:

@@ -29,7 +29,7 @@ class PathStore:
             "paths", primary("path", Key), required("entry_id", Key, tables.belongs_to("entries"))
         )
         tables.index("paths_entry", paths.c.entry_id)
-        # An old path points at an entry and never at another path, so there are no chains.
+        # A path points at an entry or a location, never at a redirect, so there are no chains.
         redirects = tables.declare(
             "redirects",
             primary("path", Key),
@@ -39,6 +39,9 @@ class PathStore:
             optional("location", Key),
         )
         tables.index("redirects_entry", redirects.c.entry_id)
+        leads_to = literal_column("split_part(translate(location, '#', '?'), '?', 1)", Key)
+        # A location can be too long for a B-tree.
+        redirects.append_constraint(tables.index("redirects_location", leads_to, using="hash"))
 
         wanted = unnest(paths.c.path).add_columns(param(paths.c.entry_id))
         self._reserve = Statement(
@@ -81,7 +84,7 @@ class PathStore:
             entry_id=param(redirects.c.entry_id, "to_entry"),
             location=param(redirects.c.location, "to_location"),
         )
-        self._shorten = Statement(retarget.where(equals(redirects.c.location, "via")))
+        self._shorten = Statement(retarget.where(leads_to == param(redirects.c.path, "via")))
         self._hand_over = Statement(
             retarget.values(reason="merged").where(equals(redirects.c.entry_id, "source"))
         )

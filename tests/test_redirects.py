@@ -1,5 +1,6 @@
 """Old paths, manual redirects and merged entries."""
 
+import random
 from urllib.parse import quote
 
 from tests.deliveries.queue import drained
@@ -85,6 +86,30 @@ async def test_manual_redirects_form_no_chain_or_loop(gateway, editor):
     assert await editor.mutate("removeRedirect", "", path="/shop") is False
     listed = await editor("{ redirects(first: 2) { totalCount nodes { path } } }")
     assert listed == {"totalCount": 5, "nodes": [{"path": "/one"}, {"path": "/posts/tides"}]}
+
+
+async def test_a_query_or_fragment_is_kept_and_hides_no_loop(gateway, editor):
+    entry = await editor.create(slug="tides")
+    far = "https://shop.example/?" + random.Random(1).randbytes(1900).hex()
+    for path, to in {
+        "/a": "/b/?x=1",
+        "/b": "/c",
+        "/spring": "/posts/tides?x=1#spring",
+        "/soon": "/posts/later#top",
+        "/far": far,
+    }.items():
+        await editor.mutate("setRedirect", "path", path=path, to=to)
+    assert await answer(gateway, "/a") == (301, "/c")
+    assert await answer(gateway, "/far") == (301, far)
+    for to in ("/a", "/.//else.example?x"):
+        refusal = await editor.refusal_of("setRedirect", "path", path="/c", to=to)
+        assert refusal["code"] == "request.invalid"
+
+    await editor.save(await editor.save(entry, slug="later"), slug="ebb")
+    assert await answer(gateway, "/spring") == (301, "/posts/ebb?x=1#spring")
+    assert await answer(gateway, "/soon") == (301, "/posts/ebb#top")
+    await editor.mutate("setVisibility", entryId=entry["id"], visibility="PRIVATE")
+    assert await answer(gateway, "/spring") == await answer(gateway, "/soon") == (404, None)
 
 
 async def test_a_merged_entry_hands_over_its_paths(gateway, editor):

@@ -7,7 +7,7 @@ from enum import StrEnum
 from unicodedata import normalize
 from urllib.parse import unquote
 
-from ada_url import URL
+from ada_url import join_url
 
 from domain.publications import PublicationRef
 from domain.terms import Term
@@ -49,6 +49,19 @@ class Redirect:
     reason: str
     created_at: datetime
     location: str | None = None
+    """Beside an entry, it is the query or fragment that follows the entry's path."""
+
+    @property
+    def onward_path(self) -> str | None:
+        """The path of its location, if that is on this site."""
+        path, _ = split_path(self.location or "")
+        return path if path.startswith("/") else None
+
+
+def split_path(location: str) -> tuple[str, str]:
+    """Split a location into its path and the query or fragment after that."""
+    path = re.split("[?#]", location)[0]
+    return path, location.removeprefix(path)
 
 
 def stored_path(path: str) -> str:
@@ -73,7 +86,10 @@ def type_path(type: str) -> str:
 
 def absolute(url: object, base: str) -> str | None:
     """Resolve a reference that someone gave. Anything but a web address gives None."""
-    if not (isinstance(url, str) and url.strip() and URL.can_parse(url, base)):
+    if not (isinstance(url, str) and url.strip()):
         return None
-    resolved = URL(url, base)
-    return resolved.href if resolved.protocol in {"http:", "https:"} else None
+    try:
+        resolved = join_url(base, url)
+    except ValueError:
+        return None
+    return resolved if resolved.startswith(("http:", "https:")) else None
