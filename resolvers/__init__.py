@@ -24,8 +24,8 @@ from resolvers import (
     taxonomy,
     writing,
 )
-from resolvers.roots import tidy
 from schema.execution.executor import Executor
+from schema.finishing import finish
 from schema.publications import load_publications
 from schema.scalars import SCALARS
 from schema.typed_fields import add_typed_fields
@@ -67,7 +67,7 @@ def _new_schema() -> GraphQLSchema:
         for name, text in _DESCRIPTIONS.items()
     )
     config = StrawberryConfig(scalar_map=SCALARS)
-    return tidy(strawberry.Schema(query, mutation, subscription, config=config)._schema)
+    return finish(strawberry.Schema(query, mutation, subscription, config=config)._schema)
 
 
 _common_schema = cache(_new_schema)

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 import strawberry
-from graphql import GraphQLObjectType, GraphQLSchema, Undefined
 from strawberry.types.field import StrawberryField
 
 from domain.actors import Role
@@ -56,13 +55,3 @@ class Roots:
             return field
 
         return declare
-
-
-def tidy(schema: GraphQLSchema) -> GraphQLSchema:
-    """Show an optional argument as `after: String`, not `after: String = null`."""
-    for type in schema.type_map.values():
-        for field in type.fields.values() if isinstance(type, GraphQLObjectType) else ():
-            for argument in field.args.values():
-                if argument.default_value is None:
-                    argument.default_value = Undefined
-    return schema
