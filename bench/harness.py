@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from bench import copy_entries
 from stores.cluster import Cluster
 from tests.support.processes import Masthead, free_port
 
@@ -18,6 +19,8 @@ WORK = Path(os.environ.get("BENCH_WORK", HERE / "work")).resolve()
 """Loaded databases and installed peers stay here between runs."""
 WARMUP = int(os.environ.get("WARMUP", 15))
 DURATION = int(os.environ.get("DURATION", 10))
+LOADED = 10_000
+"""Entries beyond this many are copies."""
 
 
 @dataclass
@@ -52,8 +55,14 @@ class Postgres:
         template = f"entries_{count}"
         if not self.has(template):
             print(f"Loading {count:,} entries…", file=sys.stderr)
-            load = [sys.executable, "-m", "bench.load_entries", self.fresh("loading"), str(count)]
-            subprocess.run(load, check=True)
+            if count > LOADED:
+                self.with_entries(LOADED)
+                self.fresh("loading", f"entries_{LOADED}")
+                for statement in copy_entries.statements(LOADED, count // LOADED - 1):
+                    self.sql(statement, "loading")
+            else:
+                load = ["-m", "bench.load_entries", self.fresh("loading"), str(count)]
+                subprocess.run([sys.executable, *load], check=True)
             self.sql("vacuum analyze", "loading")
             self.sql(f"alter database loading rename to {template}")
         return self.fresh("product", template)
