@@ -189,9 +189,10 @@ class Run:
         """Complete references from memory, and load only the objects that are not in it."""
         view = selection.signature, self._context.audience
         keepable = selection.signature is not None and self._memory.max_bytes > 0
-        done: list[Any]
-        done, size = self._memory.recall(view, refs) if keepable else ([None] * len(refs), 0)
-        self._spend(size)
+        done: list[Any] = [None] * len(refs)
+        if keepable:
+            done, size = self._memory.recall(view, refs)
+            self._spend(size)
         if None not in done:
             return done
         missing = [place for place, fragment in enumerate(done) if fragment is None]
