@@ -25,11 +25,13 @@ VARIABLES = {
     "PENDING_TIMEOUT_HOURS": "pending_timeout_hours",
 }
 """The environment variables of lblod's own service, and the setting that each gives."""
-_IRI = re.compile(r'[A-Za-z][A-Za-z0-9+.-]*:[^\s\x00-\x1f\x7f<>"{}|^`\\]{1,2000}')
+MAX_IRI = 2048
+"""In bytes: a resource is a key in an index of the queue."""
+_IRI = re.compile(r'[A-Za-z][A-Za-z0-9+.-]*:[^\s\x00-\x1f\x7f<>"{}|^`\\]+')
 
 
 def is_iri(value: object) -> bool:
-    return isinstance(value, str) and _IRI.fullmatch(value) is not None
+    return isinstance(value, str) and bool(_IRI.fullmatch(value)) and len(value.encode()) <= MAX_IRI
 
 
 def _iri(text: str) -> str:

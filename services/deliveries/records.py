@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from domain.actors import Actor, Role
+from domain.deliveries import documents
 from domain.deliveries.records import TYPE, Record, Tally
 from domain.errors import Invalid, Refusal, TooLarge
 from domain.validation import parse_input
@@ -20,7 +21,7 @@ Given = Sequence[Mapping[str, Any]]
 async def sync(product: Product, actor: Actor, type: str, given: Given) -> Tally:
     """Store all of the records, or if one is faulty none."""
     _check(product, actor, type, given)
-    records = [_read(values, place) for place, values in enumerate(given)]
+    records = [_read(product, values, place) for place, values in enumerate(given)]
     async with product.transaction(actor) as unit:
         await _lock(unit, type)
         turn = await product.sequencer.next_turn(unit.conn)
@@ -44,7 +45,7 @@ async def sweep(
     records, problems = [], []
     for place, values in enumerate(given):
         try:
-            records.append(_read(values, place))
+            records.append(_read(product, values, place))
         except Refusal as refusal:
             problems.append({"id": values["id"], "message": str(refusal)})
     async with product.transaction(actor) as unit:
@@ -79,10 +80,12 @@ def _check(product: Product, actor: Actor, type: str, given: Given) -> None:
         raise TooLarge("records in one call", MAX_RECORDS, field="records")
 
 
-def _read(values: Mapping[str, Any], place: int) -> Record:
-    return parse_input(
-        Record, {k: v for k, v in values.items() if v is not None}, f"records[{place}]"
-    )
+def _read(product: Product, values: Mapping[str, Any], place: int) -> Record:
+    field = f"records[{place}]"
+    record = parse_input(Record, {k: v for k, v in values.items() if v is not None}, field)
+    if record.listed and not documents.uri(product.config.base_url + record.path):
+        raise TooLarge("the length of a record's URL", documents.MAX_URL, field=f"{field}.path")
+    return record
 
 
 async def _lock(unit: Unit, type: str) -> None:

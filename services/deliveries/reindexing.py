@@ -15,6 +15,7 @@ from services.product import Product, Unit
 
 PAGE = 100
 DAY = 86_400
+_TARGETS = "reindex targets"
 _COLUMNS = frozenset({"text", "fields", "authorship", "facts"})
 
 
@@ -34,8 +35,8 @@ async def reindex(product: Product, actor: Actor) -> bool:
 
 
 async def start_if_due(product: Product) -> None:
-    """Send everything to a new destination, and what differs when time, terms or settings may
-    have changed documents."""
+    """Send everything to a destination that is new or back, and what differs when time, terms or
+    settings may have changed documents."""
     config = product.config
     targets = [
         bool(config.search),
@@ -47,10 +48,20 @@ async def start_if_due(product: Product) -> None:
         await product.state.lock(unit.conn, REINDEX)
         # Both parts only ever grow, so their sum does whenever either does.
         position = int(unit.now.timestamp() // DAY) + (await product.state.get(unit.conn)).epoch
-        new = await _first_to_reach(unit, targets, 0)
+        new = await _took_over(unit, targets)
         due = await _first_to_reach(unit, [config.base_url, config.policies], position)
         if (new or due) and await product.entries.ids_after(unit.conn, "", 1):
             _queue_page(unit, "", again=new)
+
+
+async def _took_over(unit: Unit, targets: object) -> bool:
+    """Note that these targets are in use, and return whether others were, or none, until now."""
+    state, conn = unit.product.state, unit.conn
+    changes = await state.cursor(conn, _TARGETS) or 0
+    if changed := await _first_to_reach(unit, targets, changes):
+        await _first_to_reach(unit, targets, changes + 1)
+        await state.advance_cursor(conn, _TARGETS, changes + 1)
+    return changed
 
 
 async def _first_to_reach(unit: Unit, settings: object, position: int) -> bool:

@@ -79,13 +79,20 @@ class SearchRelay(_IndexRelay):
         if conflict and isinstance(stored, int):
             await self._raise_sequencer(row.key, stored + 1)
             answer = await self._write(http, document | {"revision": stored + 1})
-            stored = answer.json.get("stored_revision")
         if answer.summary == "409 search.stale_revision":
-            if isinstance(stored, int):
-                # The next change must not be stale too.
-                await self._raise_sequencer(row.key, stored)
-            return [answered(Verdict.DONE, answer, f"stale: Search holds revision {stored}")]
+            return [await self._stale(row.key, document, answer)]
         return [answered(Verdict.DONE if answer.ok else _verdict(answer.status), answer)]
+
+    async def _stale(self, key: str, document: Document, answer: Answer) -> Outcome:
+        """Search is ahead, as after a restore from a backup. Catch up, for the next change."""
+        stored = answer.json.get("stored_revision")
+        outcome = answered(Verdict.DONE, answer, f"stale: Search holds revision {stored}")
+        if not isinstance(stored, int) or stored < document["revision"]:
+            return outcome
+        # What is hidden here must not stay live there, so its tombstone goes again.
+        again = document["deleted"] and answer.json.get("deleted") is False
+        await self._raise_sequencer(key, stored + 1 if again else stored)
+        return replace(outcome, verdict=Verdict.DEFERRED) if again else outcome
 
     async def _write(self, http: httpx.AsyncClient, document: Document) -> Answer:
         path = "/api/v1/documents/{owner}/{type}/{id}".format_map(document)
@@ -128,9 +135,11 @@ class OpenSearchRelay(_IndexRelay):
         if answer.status == 413 and len(rows) > 1:
             return await self.send(http, rows[: len(rows) // 2])
         items = answer.json.get("items", ())
-        if not answer.ok or len(items) != len(rows):
-            verdict = Verdict.RETRY if answer.ok else _verdict(answer.status)
-            return [answered(verdict, answer)] * len(rows)
+        if not answer.ok:
+            return [answered(_verdict(answer.status), answer)] * len(rows)
+        if len(items) != len(rows):
+            note = f"{answer.status}, but not from a bulk API: check opensearch.url"
+            return [answered(Verdict.RETRY, answer, note)] * len(rows)
         return [await self._outcome(row, item) for row, item in zip(rows, items, strict=True)]
 
     def _lines(self, row: Delivery) -> list[dict[str, Any]]:

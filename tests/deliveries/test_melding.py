@@ -227,6 +227,10 @@ async def test_a_delta_must_be_well_formed_small_enough_and_authorized(lblod):
     for body in (b"{", b"{}", b"[1]", b'[{"inserts": [{}]}]', b'[{"inserts": {}}]'):
         assert (await gateway.http.post("/submit-publication", content=body)).status_code == 400
     assert (await announce(gateway, "a> b")).status_code == 400
+    long = {"resource": "urn:" + "é" * 1500}
+    assert (
+        await gateway.http.get("/test-if-melding", params=long | {"token": "t0ken"})
+    ).status_code == 400
     assert (await gateway.http.post("/submit-publication", json=DELTA)).status_code == 413
     assert (await announce(gateway, "unknown")).status_code == 200
     assert [row["note"] for row in await drained(gateway)] == ["no melding is due"]

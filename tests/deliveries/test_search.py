@@ -171,6 +171,28 @@ async def test_a_conflict_or_a_stale_answer_raises_the_sequencer(start, search):
     assert (await rows(gateway, "search"))[3]["note"] == "stale: Search holds revision 9"
 
 
+async def test_a_tombstone_reaches_a_search_that_is_ahead_of_the_database(start, search):
+    gateway = await start()
+    entry = await gateway.editor.create()
+    await gateway.sql("update {p}_sequencer set revision = 40")
+    await gateway.editor.save(entry, body="Newer")
+    await drained(gateway)
+    await gateway.sql("update {p}_sequencer set revision = 1")
+    await gateway.editor.mutate("unpublish", entryId=entry["id"])
+    assert (await drained(gateway))[-1]["history"][0]["note"] == "stale: Search holds revision 41"
+    assert search.live == {}
+
+
+async def test_a_destination_that_comes_back_learns_what_it_missed(start, serve, search):
+    plain = {"url": (await serve(OpenSearch())).url}
+    both = await start(opensearch=plain, work=False)
+    entry = await both.editor.create()
+    without = await start(opensearch=plain, search=None, work=False)
+    await without.editor.save(entry, title="Missed")
+    await drained(await start(opensearch=plain))
+    assert search.live[entry["id"]]["title"] == "Missed"
+
+
 async def test_rows_wait_for_credentials_and_only_the_newest_is_sent(start, search, network):
     off = await start(network={"client_id": "press"}, work=False)
     entry, purged = await off.editor.create("Old"), await off.editor.create("Erased")
@@ -363,6 +385,10 @@ async def test_records_are_synced_removed_and_swept(start, search):
         "syncRecords", TALLY, type="offer", records=[record("x"), faulty]
     )
     assert refusal["field"] == "records[1]"
+    refusal = await gateway.editor.refusal_of(
+        "syncRecords", TALLY, type="offer", records=[record("x", path="/" + "é" * 400)]
+    )
+    assert refusal["field"] == "records[0].path"
 
     sweep = await gateway.editor.mutate("startRecordSweep", "", type="offer")
     await call("syncRecords", records=[record("a", title="Newer"), record("n")])

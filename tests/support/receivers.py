@@ -134,7 +134,8 @@ class Search(Receiver):
         old = self.documents.get(id)
         ranks = [(each["revision"], each["deleted"]) for each in (old or new, new)]
         if ranks[1] < ranks[0]:
-            return problem(409, "search.stale_revision", stored_revision=old["revision"])
+            held = {"stored_revision": old["revision"], "deleted": old["deleted"]}
+            return problem(409, "search.stale_revision", **held)
         if old and ranks[1] == ranks[0] and old != new:
             return problem(409, "search.revision_conflict", stored_revision=old["revision"])
         self.documents[id] = new
