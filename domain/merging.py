@@ -1,6 +1,7 @@
 """Three-way merges: by field, and within a text by line and then by word."""
 
 from collections.abc import Iterator
+from enum import StrEnum
 from typing import Any, NamedTuple
 
 from pydantic_core import to_jsonable_python
@@ -20,6 +21,18 @@ class Clash(NamedTuple):
     theirs: Any
 
 
+class Side(StrEnum):
+    OURS = "ours"
+    THEIRS = "theirs"
+
+
+class Settlement(NamedTuple):
+    """Whose version to keep wherever an edit clashes with one revision."""
+
+    revision: int
+    keep: Side
+
+
 class _Splice(NamedTuple):
     """One side's replacement of a stretch of the base."""
 
@@ -30,13 +43,13 @@ class _Splice(NamedTuple):
 
 
 def merge(base: Content, ours: Content, theirs: Content) -> tuple[Content, list[Clash]]:
-    """Return the merged content, which means nothing if there are clashes."""
+    """Return the merged content, which holds our side of each clash."""
     clashes: list[Clash] = []
     values = {
         name: _merge_value(name, old, getattr(ours, name), getattr(theirs, name), clashes)
         for name, old in vars(base).items()
     }
-    return base if clashes else Content.model_validate(values), clashes
+    return Content.model_validate(values), clashes
 
 
 def _merge_value(name: str, base: Any, ours: Any, theirs: Any, clashes: list[Clash]) -> Any:
@@ -59,7 +72,7 @@ def _merge_value(name: str, base: Any, ours: Any, theirs: Any, clashes: list[Cla
         return {key: value for key, value in merged.items() if value is not _ABSENT}
     sides = (None if side is _ABSENT else to_jsonable_python(side) for side in (base, ours, theirs))
     clashes.append(Clash(name, *sides))
-    return base
+    return ours
 
 
 def merge_text(
@@ -79,10 +92,12 @@ def merge_text(
         elif other == old:
             parts.append(mine)
         elif mode is DiffMode.WORD:
+            parts.append(mine)
             clashes.append(Clash("body", old, mine, other))
         else:
             within: list[Clash] = []
-            parts.append(merge_text(old, mine, other, within, DiffMode.WORD))
+            merged = merge_text(old, mine, other, within, DiffMode.WORD)
+            parts.append(mine if within else merged)
             if within:  # whole lines tell a person more than the words that collide
                 clashes.append(Clash("body", old, mine, other))
     return "".join([*parts, base[done:]])

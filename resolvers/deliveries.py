@@ -63,6 +63,13 @@ async def webhooks(info: Info) -> list[model.Webhook]:
     return await hooks.list_webhooks(*caller(info))
 
 
+@roots.query(list[str], Role.ADMIN)
+def webhook_events(info: Info) -> list[str]:
+    """The events that a webhook can ask for."""
+    info.context.actor.require(Role.ADMIN)
+    return list(model.EVENT_NAMES.values())
+
+
 @roots.mutation(Delivery, Role.ADMIN)
 async def retry_delivery(
     info: Info, id: Annotated[ID, about("The delivery's id.")]

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from domain import entries
+from domain import entries, merging
 from domain.actors import Role
 from domain.gate import Visibility
 from resolvers.roots import EntryId, Roots, TypeName
@@ -10,7 +10,7 @@ from schema.content import ContentInput
 from schema.context import Info, caller
 from schema.entries import Entry
 from schema.fields import about, as_dict
-from schema.revisions import Draft
+from schema.revisions import Draft, Settlement
 from services import drafts, writing
 
 roots = Roots()
@@ -101,10 +101,17 @@ async def save_draft(
 
 @roots.mutation(Entry, Role.AUTHOR)
 async def commit_draft(
-    info: Info, entry_id: EntryId, expected_version: ExpectedVersion, merge: Merge = False
+    info: Info,
+    entry_id: EntryId,
+    expected_version: ExpectedVersion,
+    merge: Merge = False,
+    settle: Annotated[Settlement | None, about("Merge, and settle overlapping edits so.")] = None,
 ) -> entries.Entry:
     """Makes the caller's draft a revision. A conflict keeps the draft."""
-    return await drafts.commit_draft(*caller(info), entry_id, expected_version, merge=merge)
+    choice = merging.Settlement(**as_dict(settle)) if settle else None
+    return await drafts.commit_draft(
+        *caller(info), entry_id, expected_version, merge=merge, settle=choice
+    )
 
 
 @roots.mutation(Entry, Role.AUTHOR)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import strawberry
 from strawberry.scalars import JSON
 
-from domain import diff, entries, gate
+from domain import audit, diff, entries, gate
 from domain.paging import Page, Window
 from domain.publications import PublicationRef
 from schema.connections import connection
@@ -60,6 +60,12 @@ async def _old_paths(root: Entries, info: Info) -> list[list[str]]:
     return grouped(ids, await product.read(product.paths.redirects, ids))
 
 
+async def _people(root: Entries, info: Info) -> list[list[audit.AuditRecord]]:
+    product, ids = info.context.product, [entry.id for entry in root]
+    records = await product.read(product.audit.last_of_each_actor, ids)
+    return grouped(ids, ((record.entry_id, record) for record in records))
+
+
 async def _diffs(
     root: Entries,
     info: Info,
@@ -72,6 +78,12 @@ async def _diffs(
 
 async def _decisions(root: Entries, info: Info) -> list[gate.Decision | None]:
     return await desk.current_decisions(info.context.product, root)
+
+
+@strawberry.type(description="A person or service that has worked on an entry.")
+class Participant:
+    id: strawberry.ID = field("As in `owner`, `author`, `reviewer` and `submittedBy`.", "actor")
+    name: str = field("Their name when they last did.", "actor_name")
 
 
 @strawberry.type(
@@ -100,6 +112,7 @@ class Entry:
     scheduled: list[ScheduledJob] = relation(waiting_jobs, "Jobs that have not run yet.")
     submission: Submission | None = relation(submissions_of, "Set while it waits for a review.")
     preview_links: list[PreviewLink] = relation(links_of, "The links that still work.")
+    people: list[Participant] = relation(_people, "Who has worked on it, the latest first.")
     old_paths: list[str] = relation(_old_paths, "The paths that redirect to it, oldest first.")
 
 

@@ -6,6 +6,7 @@ from domain.authorship import Mode
 from domain.diff import DiffMode, OpKind
 from domain.entries import RevisionKind
 from domain.gate import State, Visibility
+from domain.merging import Side
 from domain.routing.channels import MessageKind
 
 strawberry.enum(State, name="EntryState", description="Where an entry stands.")
@@ -16,6 +17,7 @@ strawberry.enum(
 )
 strawberry.enum(Mode, name="AuthorshipMode", description="Who or what wrote a text.")
 strawberry.enum(RevisionKind, description="How a revision came about.")
+strawberry.enum(Side, name="MergeSide", description="OURS is the caller's, THEIRS the head's.")
 strawberry.enum(DiffMode, description="The unit in which texts are compared.")
 strawberry.enum(OpKind, name="DiffOpKind", description="What happened to a stretch of text.")
 strawberry.enum(MessageKind, description="Whether an item arrived on a channel or left it.")

@@ -9,6 +9,7 @@ from strawberry.scalars import JSON
 from domain import authorship, entries, gate, terms
 from domain.diff import OpKind
 from domain.errors import Refusal
+from domain.merging import Side
 from domain.routing import rules
 from schema.blocks import Blocks, blocks_field
 from schema.connections import connection
@@ -98,7 +99,15 @@ async def _routing(root: Revisions, info: Info) -> list[rules.Report]:
 
 
 async def _draft_routing(root: list[entries.Draft], info: Info) -> list[rules.Report]:
-    return await routing_previews.of_drafts(info.context.product, root)
+    return await _routing(await desk.if_committed(info.context.product, root), info)
+
+
+async def _draft_decisions(root: list[entries.Draft], info: Info) -> list[gate.Decision]:
+    return await _decisions(await desk.if_committed(info.context.product, root), info)
+
+
+async def _draft_blockers(root: list[entries.Draft], info: Info) -> list[list[Refusal]]:
+    return await _blockers(await desk.if_committed(info.context.product, root), info)
 
 
 @strawberry.type(description="One saved state of an entry. It never changes.")
@@ -135,9 +144,23 @@ class Draft(Content):
     stale: bool = field("Whether the entry has a newer revision than its base.")
     created_at: datetime = field("When it was first saved.")
     updated_at: datetime = field("When it was last saved.")
+    blockers: list[Blocker] = relation(
+        _draft_blockers, "What would keep it from going live.", cost=TEXT_COST
+    )
+    gate: GateDecision = relation(
+        _draft_decisions, "The decision if it went live now.", cost=TEXT_COST
+    )
     routing: RoutingReport = relation(
         _draft_routing, "Where it would go if it went live now.", cost=5 * TEXT_COST
     )
+
+
+@strawberry.input(description="A person's answer to `revision.merge_conflict`.")
+class Settlement:
+    revision: int = strawberry.field(
+        description="The error's `current`. Conflicts with any other head are still refused."
+    )
+    keep: Side = strawberry.field(description="Whose version to keep in each conflict.")
 
 
 @strawberry.type(description="A stretch of text.")

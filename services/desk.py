@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import Annotated, Any
@@ -15,12 +16,13 @@ from domain.audit import AuditRecord
 from domain.blockers import blockers
 from domain.content import Content
 from domain.diff import Diff, DiffMode, diff
-from domain.entries import Entry, Revision, no_such_revision
+from domain.entries import Draft, Entry, Revision, no_such_revision
 from domain.errors import Invalid, Refusal
 from domain.gate import Decision
 from domain.paging import Order, Page, Window
 from domain.publications import judge
 from services.product import Product
+from services.rendering import render
 
 _Number = Annotated[int, Field(ge=0, lt=2**31)]
 LAST_CHANGED = Order[Entry]("entries", updated_at=AwareDatetime, id=str)
@@ -106,6 +108,22 @@ async def current_decisions(product: Product, entries: list[Entry]) -> list[Deci
     return [
         judge(product.config, entry, revision, now) if revision else None
         for entry, revision in zip(entries, shown, strict=True)
+    ]
+
+
+async def if_committed(product: Product, drafts: list[Draft]) -> list[Revision]:
+    """Return the revision that each draft would become, which no one has reviewed."""
+    keys = [(draft.entry_id, draft.base_revision) for draft in drafts]
+    bases = await product.read(product.revisions.get_many, list(set(keys)))
+    return [
+        replace(
+            bases[key],
+            number=bases[key].number + 1,
+            content=draft.content,
+            word_count=(await render(product.config, draft.content)).word_count,
+            reviewed=False,
+        )
+        for key, draft in zip(keys, drafts, strict=True)
     ]
 
 

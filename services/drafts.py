@@ -4,6 +4,7 @@ from domain.actors import Actor, Role
 from domain.content import Changes
 from domain.entries import Draft, Entry
 from domain.errors import NotFound, Stale
+from domain.merging import Settlement
 from services.access import lock_entry
 from services.product import Product, Unit
 from services.writing import Edit, prepare, save_onto
@@ -39,17 +40,24 @@ async def save_draft(
 
 
 async def commit_draft(
-    product: Product, actor: Actor, entry_id: str, expected: int, *, merge: bool
+    product: Product,
+    actor: Actor,
+    entry_id: str,
+    expected: int,
+    *,
+    merge: bool,
+    settle: Settlement | None,
 ) -> Entry:
     """Make the caller's draft a revision. A conflict keeps the draft."""
     actor.require(Role.AUTHOR)
     async with product.transaction(actor) as unit:
         entry = await lock_entry(unit, entry_id)
         draft = await _take(unit, entry_id, expected)
-        if not merge:
+        if not (merge or settle):
             entry.expect_head(draft.base_revision)
         base = await product.revisions.get(unit.conn, entry_id, draft.base_revision)
-        return await save_onto(unit, entry, base, Edit(draft.content, draft.message), publish=False)
+        new = Edit(draft.content, draft.message)
+        return await save_onto(unit, entry, base, new, publish=False, settle=settle)
 
 
 async def discard_draft(product: Product, actor: Actor, entry_id: str, expected: int) -> Entry:

@@ -1,14 +1,14 @@
 """Asking the routing code what it would do. Nothing is stored or sent."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 import orjson
 
 from domain.actors import Actor, Role
-from domain.entries import Draft, Revision
+from domain.entries import Revision
 from domain.errors import Invalid
 from domain.paging import MAX_PAGE, Window
 from domain.publications import project
@@ -60,17 +60,6 @@ async def of_revisions(product: Product, revisions: list[Revision]) -> list[Repo
         for publication, its_terms in zip(publications, terms, strict=True)
     ]
     return await _explain(product, items)
-
-
-async def of_drafts(product: Product, drafts: list[Draft]) -> list[Report]:
-    """A draft is judged as the revision that it would become, which no one has reviewed."""
-    keys = [(draft.entry_id, draft.base_revision) for draft in drafts]
-    bases = await product.read(product.revisions.get_many, list(set(keys)))
-    revisions = [
-        replace(bases[key], content=draft.content, reviewed=False)
-        for key, draft in zip(keys, drafts, strict=True)
-    ]
-    return await of_revisions(product, revisions)
 
 
 async def of_rules(

@@ -133,15 +133,24 @@ async def prepare(unit: Unit, entry: Entry, base: Revision | None, changes: Chan
     return Edit(content, message)
 
 
-async def save_onto(unit: Unit, entry: Entry, base: Revision, new: Edit, publish: bool) -> Entry:
+async def save_onto(
+    unit: Unit,
+    entry: Entry,
+    base: Revision,
+    new: Edit,
+    publish: bool,
+    settle: merging.Settlement | None = None,
+) -> Entry:
     """Save an edit of the base, merged with whatever has been saved since."""
     if base.number == entry.head:
         return await save(unit, entry, base, new, publish)
     head = await unit.product.revisions.get(unit.conn, entry.id, entry.head)
-    new.content, clashes = await asyncio.to_thread(
-        merging.merge, base.content, new.content, head.content
-    )
-    if clashes:
+    keep = settle.keep if settle and settle.revision == head.number else None
+    sides = [new.content, head.content]
+    if keep is merging.Side.THEIRS:
+        sides.reverse()
+    new.content, clashes = await asyncio.to_thread(merging.merge, base.content, *sides)
+    if clashes and not keep:
         raise Stale(
             "revision.merge_conflict",
             f"Revision {entry.head} changed the same places.",

@@ -4,7 +4,7 @@ from sqlalchemy import JSON, Integer, Text, bindparam, func, insert, select
 
 from domain.audit import AuditRecord
 from stores.database import Connection
-from stores.sql import Appends, Statement, count, equals, param, transpose, unnest
+from stores.sql import Appends, Statement, among, count, equals, param, transpose, unnest
 from stores.tables import Key, Tables, Time, optional, required, serial
 
 
@@ -39,6 +39,14 @@ class AuditStore:
         wanted = unnest(audit.c.entry_id).subquery()
         newest = select(func.max(audit.c.id)).where(audit.c.entry_id == wanted.c.entry_id)
         self._latest = Statement(select(wanted.c.entry_id, newest.scalar_subquery()))
+        latest_names = (
+            select(func.max(audit.c.id))
+            .where(among(audit.c.entry_id, "entry_ids"))
+            .group_by(audit.c.entry_id, audit.c.actor)
+        )
+        self._last_of_each = Statement(
+            select(audit).where(audit.c.id.in_(latest_names)).order_by(audit.c.id.desc())
+        )
         self._since = Statement(
             lists[True].where(audit.c.id > param(audit.c.id)).order_by(audit.c.id)
         )
@@ -58,6 +66,10 @@ class AuditStore:
 
     async def latest(self, conn: Connection, entry_ids: list[str]) -> dict[str, int | None]:
         return {row[0]: row[1] for row in await self._latest.all(conn, entry_id=entry_ids)}
+
+    async def last_of_each_actor(self, conn: Connection, entry_ids: list[str]) -> list[AuditRecord]:
+        rows = await self._last_of_each.all(conn, entry_ids=entry_ids)
+        return [AuditRecord(**row) for row in rows]
 
     async def since(self, conn: Connection, entry_id: str, record_id: int) -> list[AuditRecord]:
         rows = await self._since.all(conn, entry_id=entry_id, id=record_id)
