@@ -7,6 +7,7 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app import delivery_routes, health
+from app.console import routes as console
 from app.graphql.admission import Admission
 from app.graphql.http import GraphQLOverHttp
 from app.graphql.websocket import GraphQLOverWebSocket
@@ -26,6 +27,7 @@ def build_application(product: Product) -> ASGIApp:
             WebSocketRoute("/graphql", GraphQLOverWebSocket(product, executor, admission)),
             Route("/metrics", observer.metrics),
             *health.routes(product),
+            *console.routes(product),
             *delivery_routes.routes(product),
         ]
     )

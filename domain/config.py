@@ -16,6 +16,7 @@ from pydantic import (
 )
 
 from domain.blocks.settings import RenderingConfig
+from domain.console import ConsoleConfig
 from domain.deliveries.settings import (
     DeliveriesConfig,
     EventsConfig,
@@ -111,6 +112,7 @@ class Config(Model):
     vocabularies: list[Name] = Field(default_factory=lambda: ["tag", "category"])
     gate: Policy = Policy()
     site: SiteConfig = SiteConfig()
+    console: ConsoleConfig = ConsoleConfig()
     rendering: RenderingConfig = RenderingConfig()
     routing: RoutingConfig = RoutingConfig()
     search_language: str = "english"

@@ -1,0 +1,1 @@
+"""The editor console: static files that use only the public API."""

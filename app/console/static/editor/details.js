@@ -1,0 +1,94 @@
+// The panel for all of an entry's content but its title and body.
+
+import { ask } from "../lib/dialogs.js";
+import { session } from "../lib/session.js";
+import { toInstant, toLocal } from "../lib/times.js";
+import { Button, Field, html, toast } from "../lib/ui.js";
+import { NumberField, TypedField } from "./fields.js";
+import { CITATION } from "./fragments.js";
+import { Terms } from "./terms.js";
+
+const BLANK_CITATION = Object.fromEntries(CITATION.split(" ").map((key) => [key, null]));
+
+export function Details({ manuscript }) {
+  const { content, entry } = manuscript;
+  const declarations = session.types.find(({ name }) => name === entry.type)?.fields ?? [];
+  const set = (name) => (value) => manuscript.edit({ [name]: value });
+  const text = (name) => ({ value: content[name] ?? "", onValue: (value) => set(name)(value || null) });
+  const box = (name) => ({ type: "checkbox", checked: content[name], onValue: set(name) });
+
+  const setField = (name) => (value) => {
+    const fields = { ...manuscript.content.fields, [name]: value };
+    if (value === null) delete fields[name];
+    manuscript.edit({ fields });
+  };
+  function setExpiry(local) {
+    try {
+      manuscript.edit({ expiresAt: toInstant(local) });
+    } catch ({ message }) {
+      toast(message, "bad");
+    }
+  }
+
+  return html`
+    <section>
+      <${Field} label="Slug" help="Leave it empty to make one from the title." ...${text("slug")} />
+      <${Field} label="Summary" rows="3" dir="auto" ...${text("summary")} />
+      ${declarations.map(
+        (each) => html`<${TypedField} declaration=${each} value=${content.fields[each.name]}
+          onValue=${setField(each.name)} />`,
+      )}
+    </section>
+    <section>
+      <h2>Terms</h2>
+      ${session.vocabularies.map(
+        (name) => html`<${Terms} vocabulary=${name} terms=${content.terms} onValue=${set("terms")} />`,
+      )}
+    </section>
+    <${Citations} manuscript=${manuscript} />
+    <section>
+      <h2>For the gate</h2>
+      <${Field} label="Sensitive: needs an approval" ...${box("sensitive")} />
+      <${Field} label="Keep out of search engines" ...${box("noindex")} />
+      <${Field} label="Canonical URL" type="url" help="If the original is elsewhere." ...${text("canonicalUrl")} />
+      <${Field} label="Expires" type="datetime-local" onValue=${setExpiry}
+        value=${content.expiresAt ? toLocal(content.expiresAt) : ""} />
+      <${NumberField} label="Unsupported claims" min="0" value=${content.unsupportedClaims}
+        onValue=${set("unsupportedClaims")} />
+    </section>
+  `;
+}
+
+function Citations({ manuscript }) {
+  const current = () => manuscript.content.citations;
+  const edit = (old) =>
+    ask({
+      title: old ? "Edit the citation" : "Add a citation",
+      action: old ? "Change" : "Add",
+      body: html`
+        <${Field} label="URL" name="url" type="url" required=${!old?.sourceItemId} defaultValue=${old?.url} />
+        <${Field} label="Title" name="title" maxlength="500" defaultValue=${old?.title} />
+        <${Field} label="Quote" name="quote" maxlength="5000" rows="3" defaultValue=${old?.quote} />
+      `,
+      run(values) {
+        const citation = { ...BLANK_CITATION, ...old };
+        for (const [name, value] of Object.entries(values)) citation[name] = value || null;
+        const place = current().indexOf(old);
+        manuscript.edit({ citations: place < 0 ? [...current(), citation] : current().with(place, citation) });
+      },
+    });
+  const remove = (old) => manuscript.edit({ citations: current().filter((each) => each !== old) });
+  const item = (citation) => html`<li>
+    ${citation.title}<small>${citation.url ?? citation.sourceItemId}</small>
+    ${citation.quote && html`<small><q>${citation.quote}</q></small>`}
+    <div class="row">
+      <${Button} kind="quiet" onClick=${() => edit(citation)}>Edit<//>
+      <${Button} kind="quiet" onClick=${() => remove(citation)}>Remove<//>
+    </div>
+  </li>`;
+  return html`<section>
+    <h2>Citations</h2>
+    <ul class="list">${current().map(item)}</ul>
+    <div class="row"><${Button} onClick=${() => edit()}>Add a citation<//></div>
+  </section>`;
+}

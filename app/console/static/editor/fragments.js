@@ -1,0 +1,24 @@
+// The selections that the editor's operations share.
+
+export const CITATION =
+  "url sourceItemId title retrievedAt anchor quote quoteStart quoteEnd licenseNote";
+
+export const CONTENT = `title slug summary body fields terms { vocabulary name }
+  citations { ${CITATION} } canonicalUrl category sensitive noindex expiresAt unsupportedClaims`;
+
+export const GATE = "gate { listable indexable reasons { code effect detail } }";
+
+export const ROUTING = "routing { routes { channel } misses { channel reason } }";
+
+/** What would come of publishing a revision or a draft. */
+export const OUTLOOK = `blockers { code message } ${GATE} ${ROUTING}`;
+
+/** All of an entry but its text. */
+export const STATUS = `id type state visibility takedown retraction
+  people { id name }
+  live { number }
+  publication { url }
+  head { number author reviews { reviewer approved note reviewedAt } ${OUTLOOK} }
+  submission { revision submittedBy note }
+  scheduled { id action revision runAt }
+  previewLinks { id revision url expiresAt }`;

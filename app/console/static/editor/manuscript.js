@@ -1,0 +1,291 @@
+// The text of one entry as it is being written.
+//
+// Each edit goes to the browser's storage at once, and after a pause to the person's draft on the
+// server. The browser's copy is dropped when the server has all of it. Saving commits the draft.
+
+import { graphql, mutate, subscribe } from "../lib/api.js";
+import { session } from "../lib/session.js";
+import { CONTENT, OUTLOOK, STATUS } from "./fragments.js";
+
+const PAUSE_MS = 700;
+const RETRY_MS = 3000;
+const KEYS = CONTENT.replace(/{.*?}/g, "").trim().split(/\s+/);
+const DRAFTS = `drafts { owner version baseRevision ${CONTENT} ${OUTLOOK} }`;
+
+const contentOf = (source) => Object.fromEntries(KEYS.map((key) => [key, source[key]]));
+
+const same = (a, b) => a === b || (typeof a === "object" && JSON.stringify(a) === JSON.stringify(b));
+
+/** The values of `content` that differ from those of `base`. */
+export const changes = (base, content) =>
+  Object.fromEntries(Object.entries(content).filter(([key, value]) => !same(value, base[key])));
+
+const differ = (a, b) => Object.keys(changes(a, b)).length > 0;
+
+export class Manuscript {
+  /** The entry's STATUS. */
+  entry;
+  /** What the form shows. */
+  content;
+  /** The revision that the content builds on, as `number` and `content`. */
+  base;
+  /** The server's draft, as `version`, `content` and `outlook`. Version 0 is none. */
+  draft;
+  /** Why the latest edits are not on the server. */
+  problem;
+  /** A draft that the same person wrote in another tab or browser. */
+  rival;
+  /** Whether the browser's storage took the latest edit. */
+  isKeptHere = true;
+
+  #queue = Promise.resolve();
+  #timer;
+  #unsubscribe;
+  #isClosed = false;
+  #unanswered = [];
+  #lastKept;
+
+  constructor(id, onChange) {
+    this.id = id;
+    this.onChange = onChange;
+    this.key = `masthead:copy:${session.viewer.id}:${id}`;
+  }
+
+  get isUnsent() {
+    return differ(this.draft.content, this.content);
+  }
+
+  get isEdited() {
+    return this.isUnsent || differ(this.base.content, this.content);
+  }
+
+  get isBehind() {
+    return this.entry.head.number > this.base.number;
+  }
+
+  get outlook() {
+    return (this.isEdited && this.draft.outlook) || this.entry.head;
+  }
+
+  async open() {
+    const entry = await this.#read(`${STATUS} newest: head { number ${CONTENT} } ${DRAFTS}`);
+    const copy = JSON.parse((this.#lastKept = localStorage.getItem(this.key)));
+    const draft = ownDraft(entry);
+    const number = copy?.base ?? draft?.baseRevision ?? entry.newest.number;
+    this.#startFrom(number === entry.newest.number ? entry.newest : await this.#revision(number));
+    if (draft?.baseRevision === number) this.#adopt(draft);
+    this.content = copy?.content ?? this.draft.content;
+    this.entry = entry;
+    if (copy && draft && this.isUnsent && draft.version !== copy.version) this.rival = draft;
+    if (this.#isClosed) return;
+    this.#sendLater(0);
+    this.#follow();
+    this.onChange();
+  }
+
+  close() {
+    this.#isClosed = true;
+    this.#unsubscribe?.();
+    if (this.entry) this.#sendLater(0);
+  }
+
+  edit(values) {
+    this.content = { ...this.content, ...values };
+    this.#keep();
+    this.#sendLater(PAUSE_MS);
+    this.onChange();
+  }
+
+  /** Read the status again. With nothing unsaved, also move on to the newest revision. */
+  refresh = () => this.#inTurn(() => this.#refresh());
+
+  /** Make the edits a revision, merged with any newer one, and give its number. */
+  save = (settlement) =>
+    this.#inTurn(async () => {
+      const sent = this.content;
+      await this.#send();
+      if (this.rival) throw new Error("First choose between this text and your other draft.");
+      if (!this.draft.version) return this.base.number;
+      const { head } = await mutate(
+        `commitDraft(entryId: ID!, expectedVersion: Int!, merge: Boolean!, settle: Settlement) {
+          head { number ${CONTENT} }
+        }`,
+        { entryId: this.id, expectedVersion: this.draft.version, merge: true, settle: settlement },
+      );
+      const isCurrent = this.content === sent;
+      // What was typed during a merge lacks the colleague's part, so it keeps the old base.
+      if (isCurrent || !differ(contentOf(head), sent)) this.#startFrom(head);
+      else this.#forgetDraft();
+      if (isCurrent) this.content = this.base.content;
+      this.#keep();
+      await this.#refresh();
+      return head.number;
+    });
+
+  /** Throw the edits away. */
+  discard = () =>
+    this.#inTurn(async () => {
+      const { version } = this.draft;
+      if (version) await this.#discardDraft(version);
+      this.#forgetDraft();
+      this.content = this.base.content;
+      this.problem = null;
+      this.#keep();
+      await this.#refresh();
+    });
+
+  /** Of two drafts by the same person, keep this one. */
+  keepOwn = () =>
+    this.#inTurn(async () => {
+      await this.#discardDraft(this.rival.version);
+      this.#forgetDraft();
+      this.rival = null;
+      await this.#send();
+    });
+
+  /** Of two drafts by the same person, keep the other. */
+  takeRival = () =>
+    this.#inTurn(async () => {
+      this.#startFrom(await this.#revision(this.rival.baseRevision));
+      this.#adopt(this.rival);
+      this.content = this.draft.content;
+      this.rival = null;
+      this.#keep();
+    });
+
+  /** Steps that talk to the server run one at a time, since each needs the last one's version. */
+  #inTurn(step) {
+    const result = this.#queue.then(step).finally(this.onChange);
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+
+  async #read(selection) {
+    const { entry } = await graphql(`query($id: ID) { entry(id: $id) { ${selection} } }`, { id: this.id });
+    if (!entry) throw new Error("There is no such entry, or it is another author's.");
+    return entry;
+  }
+
+  async #revision(number) {
+    return (await this.#read(`revision(number: ${number}) { number ${CONTENT} }`)).revision;
+  }
+
+  /** A draft that is already gone needs no discarding. */
+  async #discardDraft(expectedVersion) {
+    const signature = "discardDraft(entryId: ID!, expectedVersion: Int!) { id }";
+    await mutate(signature, { entryId: this.id, expectedVersion }).catch(async (error) => {
+      if (error.code === "draft.conflict") this.rival = ownDraft(await this.#read(DRAFTS));
+      if (error.code !== "draft.not_found") throw error;
+    });
+  }
+
+  #startFrom(revision) {
+    this.base = { number: revision.number, content: contentOf(revision) };
+    this.#forgetDraft();
+  }
+
+  #forgetDraft() {
+    this.draft = { version: 0, content: this.base.content };
+  }
+
+  #adopt(draft, content = contentOf(draft)) {
+    this.draft = { version: draft.version, content, outlook: draft };
+  }
+
+  async #refresh() {
+    const entry = await this.#read(`${STATUS} drafts { owner version ${OUTLOOK} }`);
+    const draft = ownDraft(entry);
+    if (draft?.version === this.draft.version) this.draft.outlook = draft;
+    if (entry.head.number > this.base.number) {
+      const head = await this.#revision(entry.head.number);
+      const wasSavedElsewhere = !draft && !differ(contentOf(head), this.content);
+      if (wasSavedElsewhere || (!this.isEdited && !this.draft.version)) {
+        this.#startFrom(head);
+        this.content = this.base.content;
+        this.#keep();
+      }
+    }
+    this.entry = entry;
+  }
+
+  #follow() {
+    // A refresh that fails is made up for by the one that follows the next connection.
+    const refresh = () => this.refresh().catch(() => {});
+    const query = "subscription($id: ID!) { entryChanged(entryId: $id) { id } }";
+    this.#unsubscribe = subscribe(() => ({ query, variables: { id: this.id } }), {
+      onResult: refresh,
+      onConnection: (isUp) => isUp && refresh(),
+    });
+  }
+
+  #keep() {
+    if (!this.isUnsent) {
+      // Another tab may have put a copy of its own there.
+      if (localStorage.getItem(this.key) === this.#lastKept) localStorage.removeItem(this.key);
+      return;
+    }
+    const copy = { base: this.base.number, version: this.draft.version, content: this.content };
+    try {
+      localStorage.setItem(this.key, (this.#lastKept = JSON.stringify(copy)));
+      this.isKeptHere = true;
+    } catch {
+      this.isKeptHere = false;
+    }
+  }
+
+  #sendLater(ms) {
+    clearTimeout(this.#timer);
+    const retry = (error) => error.isTemporary && !this.#isClosed && this.#sendLater(RETRY_MS);
+    this.#timer = setTimeout(() => this.#inTurn(() => this.#send()).catch(retry), ms);
+  }
+
+  async #send() {
+    this.problem = null;
+    try {
+      if (this.isUnsent && !this.rival) await this.#putDraft().catch((error) => this.#recover(error));
+    } catch (error) {
+      throw (this.problem = error);
+    }
+    if (!this.rival && !this.#isOvertaken()) this.#keep();
+  }
+
+  /** Whether the entry was opened again, and edited, after this one was closed. */
+  #isOvertaken() {
+    return this.#isClosed && localStorage.getItem(this.key) !== this.#lastKept;
+  }
+
+  async #putDraft() {
+    const content = this.content;
+    this.#unanswered = [content, ...this.#unanswered].slice(0, 10);
+    const draft = await mutate(
+      `saveDraft(entryId: ID!, baseRevision: Int!, expectedVersion: Int!, content: ContentInput!) {
+        version ${OUTLOOK}
+      }`,
+      {
+        entryId: this.id,
+        baseRevision: this.base.number,
+        expectedVersion: this.draft.version,
+        content: changes(this.base.content, content),
+      },
+    );
+    this.#unanswered = [];
+    this.#adopt(draft, content);
+  }
+
+  /** The draft is not the one last seen: it is gone, is ours with its answer lost, or is a rival. */
+  async #recover(error) {
+    if (error.code !== "draft.conflict") throw error;
+    const draft = ownDraft(await this.#read(DRAFTS));
+    const isOurs =
+      draft?.baseRevision === this.base.number &&
+      this.#unanswered.some((content) => !differ(content, contentOf(draft)));
+    if (draft && !isOurs) {
+      this.rival = draft;
+      return;
+    }
+    this.draft.version = draft?.version ?? 0;
+    await this.#putDraft();
+  }
+}
+
+const ownDraft = (entry) => entry.drafts.find(({ owner }) => owner === session.viewer.id);

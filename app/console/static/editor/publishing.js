@@ -1,0 +1,89 @@
+// The panel that says where an entry stands, and what would come of publishing it.
+
+import { mutate } from "../lib/api.js";
+import { reveal } from "../lib/dialogs.js";
+import { can, session } from "../lib/session.js";
+import { fullTime } from "../lib/times.js";
+import { Badge, Button, Field, html, Time, toast, words } from "../lib/ui.js";
+import { cancelJob, nameIn } from "../screens/entries.js";
+import { Reach, Verdict } from "./checks.js";
+import * as workflow from "./workflow.js";
+
+export function Publishing({ manuscript }) {
+  const { entry, outlook, refresh } = manuscript;
+  const { head, live, submission } = entry;
+  const isEditor = can("EDITOR");
+  const step = (label, action, ...more) =>
+    html`<${Button} onClick=${() => action(manuscript, ...more)}>${label}<//>`;
+  const change = (signature, values) =>
+    mutate(signature, { entryId: entry.id, ...values }).then(refresh);
+  const setVisibility = (visibility) =>
+    change("setVisibility(entryId: ID!, visibility: Visibility!) { id }", { visibility }).catch(
+      ({ message }) => toast(message, "bad"),
+    );
+  const standing = (text, label, signature) =>
+    html`<div class="notice bad">
+      <span>${text}</span>${isEditor && step(label, () => change(signature))}
+    </div>`;
+
+  const job = (each) => html`<li class="row spread">
+    <span>${words(each.action)} ${each.revision && `revision ${each.revision}`}<small>${fullTime(each.runAt)}</small></span>
+    ${isEditor && step("Cancel", () => cancelJob(each).then(refresh))}
+  </li>`;
+  const verdict = ({ reviewer, approved, note }) => html`<li>
+    <${Badge} of=${approved ? "APPROVED" : "CHANGES_ASKED"} /> by ${nameIn(entry, reviewer)}
+    <small>${note}</small>
+  </li>`;
+  const link = ({ id, revision, url, expiresAt }) => html`<li class="row spread">
+    <span>Revision ${revision}<small>Until <${Time} at=${expiresAt} /></small></span>
+    <span class="row">
+      ${step("Show", () => reveal("Preview link", url))}
+      ${step("Revoke", () => mutate("revokePreviewLink(id: ID!)", { id }).then(refresh))}
+    </span>
+  </li>`;
+
+  return html`
+    <section aria-label="If published">
+      <h2>If published</h2>
+      <${Verdict} gate=${outlook.gate} blockers=${outlook.blockers} />
+      <${Reach} routing=${outlook.routing} />
+    </section>
+    <section aria-label="Status">
+      <h2>Status</h2>
+      ${entry.takedown && standing(`Taken down: ${entry.takedown}`, "Lift", "liftTakedown(entryId: ID!) { id }")}
+      ${entry.retraction && standing(`Retracted: ${entry.retraction}`, "Lift", "liftRetraction(entryId: ID!) { id }")}
+      <p>
+        ${live ? `Revision ${live.number} is live. ` : "Nothing is live. "}
+        ${entry.publication && html`<a href=${entry.publication.url} target="_blank">View it</a>`}
+      </p>
+      <ul class="list">${entry.scheduled.map(job)}</ul>
+      <${Field} label="Visibility" value=${entry.visibility} onValue=${setVisibility} disabled=${!isEditor}
+        options=${["PUBLIC", "UNLISTED", "PRIVATE", "GATED"]} />
+      <div class="row">
+        ${isEditor && (live || entry.scheduled.length > 0) && step("Unpublish", workflow.unpublish)}
+        ${isEditor && step("Add to a release", workflow.addToRelease)}
+        ${(isEditor || !live) && step("Delete", workflow.remove)}
+      </div>
+    </section>
+    <section aria-label="Review">
+      <h2>Review</h2>
+      ${submission &&
+      html`<p>
+        <${Badge} of="IN_REVIEW" /> Revision ${submission.revision}, from ${nameIn(entry, submission.submittedBy)}
+        <small>${submission.note}</small>
+      </p>`}
+      <ul class="list">${head.reviews.map(verdict)}</ul>
+      ${!submission && !head.reviews.length && html`<p class="muted">No one has reviewed revision ${head.number}.</p>`}
+      <div class="row">
+        ${isEditor && session.viewer.isPerson &&
+        [step("Approve", workflow.review, true), step("Ask for changes", workflow.review, false)]}
+        ${isEditor && !submission && step("Submit for review", workflow.submitForReview)}
+      </div>
+    </section>
+    <section aria-label="Preview links">
+      <h2>Preview links</h2>
+      <ul class="list">${entry.previewLinks.map(link)}</ul>
+      <div class="row">${step("Share a preview", workflow.sharePreview)}</div>
+    </section>
+  `;
+}

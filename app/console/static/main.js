@@ -1,0 +1,110 @@
+// Signs in, and then shows the screen that the address names.
+
+import { render } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { Editor } from "./editor/screen.js";
+import { graphql } from "./lib/api.js";
+import * as auth from "./lib/session.js";
+import { can, session } from "./lib/session.js";
+import { Empty, html, Screen, words } from "./lib/ui.js";
+import { Channel } from "./screens/channel.js";
+import { Channels } from "./screens/channels.js";
+import { Deliveries } from "./screens/deliveries.js";
+import { Entries, Review, Schedule } from "./screens/entries.js";
+import { Release, Releases } from "./screens/releases.js";
+import { SignIn } from "./screens/sign-in.js";
+import { Tokens } from "./screens/tokens.js";
+import { Webhooks } from "./screens/webhooks.js";
+
+const PRODUCT = `{
+  vocabularies
+  types { name isDefault fields { name type of choices to required label help } }
+}`;
+
+const Explorer = () =>
+  html`<${Screen} title="API" lead="Operations run as you, on the real data.">
+    <iframe class="explorer" title="GraphiQL" src="/console/explorer/graphiql.html"></iframe>
+  <//>`;
+
+const SECTIONS = {
+  entries: { role: "AUTHOR", list: Entries, one: Editor },
+  review: { role: "AUTHOR", list: Review },
+  schedule: { role: "EDITOR", list: Schedule },
+  releases: { role: "EDITOR", list: Releases, one: Release },
+  channels: { role: "READER", list: Channels, one: Channel },
+  deliveries: { role: "ADMIN", list: Deliveries },
+  webhooks: { role: "ADMIN", list: Webhooks },
+  tokens: { role: "ADMIN", list: Tokens },
+  api: { role: "READER", list: Explorer, label: "API" },
+};
+
+const Missing = () =>
+  html`<${Screen} title="Not here"><${Empty}>There is no such screen for your role.<//><//>`;
+
+function Console() {
+  const [hash, setHash] = useState(location.hash);
+  const main = useRef();
+  useEffect(() => {
+    const follow = () => {
+      setHash(location.hash);
+      main.current?.focus();
+    };
+    addEventListener("hashchange", follow);
+    return () => removeEventListener("hashchange", follow);
+  }, []);
+
+  const open = Object.entries(SECTIONS).filter(([, { role }]) => can(role));
+  const [path, search] = hash.slice(2).split("?");
+  const [name, id] = (path || open[0][0]).split("/");
+  const View = new Map(open).get(name)?.[id ? "one" : "list"] ?? Missing;
+  const link = ([to, { label }]) =>
+    html`<a href="#/${to}" aria-current=${to === name ? "page" : null}>${label ?? words(to)}</a>`;
+
+  return html`
+    <button class="skip" onClick=${() => main.current.focus()}>Skip to content</button>
+    <header class="bar">
+      <a class="brand" href="/" target="_blank" title="Open the site">
+        <img src="/console/icon.svg" alt="" width="22" height="22" />${session.name}
+      </a>
+      <nav aria-label="Sections">${open.map(link)}</nav>
+      <span class="viewer">${session.viewer.name} · ${session.viewer.role.toLowerCase()}</span>
+      <button class="quiet" onClick=${() => signOut()}>Sign out</button>
+    </header>
+    <main ref=${main} tabindex="-1">
+      <${View} key=${hash} id=${id} params=${Object.fromEntries(new URLSearchParams(search))} />
+    </main>
+  `;
+}
+
+const show = (view) => render(view, document.getElementById("app"));
+
+function showSignIn(error) {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  show(html`<${SignIn} error=${error} start=${start} />`);
+}
+
+function signOut(error) {
+  auth.forgetToken();
+  showSignIn(error);
+}
+
+async function start(token) {
+  try {
+    auth.takeLinkedToken();
+    await auth.loadSettings();
+    await auth.takeIssuersAnswer();
+    if (token) auth.keepToken(token);
+    if (!auth.isSignedIn()) return showSignIn();
+    Object.assign(session, await graphql("{ viewer { id name role isPerson } }"));
+    if (can("AUTHOR")) Object.assign(session, await graphql(PRODUCT));
+    show(html`<${Console} key=${session.viewer.id} />`);
+  } catch (error) {
+    showSignIn(error);
+  }
+}
+
+addEventListener("signedout", ({ detail }) => signOut(detail));
+addEventListener("hashchange", () => location.hash.startsWith("#token=") && start());
+// Tabs share one sign-in, so each follows when another signs in or out.
+addEventListener("storage", ({ key }) => key === auth.KEY && start());
+start();

@@ -1,0 +1,140 @@
+// The lists of entries: all of them, those that wait for review, and those that wait for a time.
+
+import { useEffect, useState } from "preact/hooks";
+import { mutate } from "../lib/api.js";
+import { ask } from "../lib/dialogs.js";
+import { PAGE_INFO, usePages, useQuery, useSettled } from "../lib/hooks.js";
+import { session } from "../lib/session.js";
+import { ZONE } from "../lib/times.js";
+import { Badge, Button, count, EntryLink, Field, html, Pages, Screen, Time, words } from "../lib/ui.js";
+import { TermOptions } from "../editor/terms.js";
+
+const STATES = ["DRAFT", "SCHEDULED", "PUBLISHED", "UNPUBLISHED", "DELETED"];
+const FILTERS = "$text: String, $state: EntryState, $type: String, $term: String";
+const MATCHING = "text: $text, state: $state, type: $type, term: $term";
+const ENTRIES = `query(${FILTERS}, $after: String) {
+  page: entries(${MATCHING}, first: 30, after: $after) {
+    nodes {
+      id type slug state updatedAt takedown
+      head { number title terms { name } } live { number } submission { revision }
+    }
+    ${PAGE_INFO}
+  }
+}`;
+const TOTAL = `query(${FILTERS}) { entries(${MATCHING}, first: 1) { totalCount } }`;
+const QUEUE = `query($after: String) {
+  page: reviewQueue(first: 30, after: $after) {
+    nodes { revision note submittedAt submittedBy entry { id head { title } people { id name } } }
+    ${PAGE_INFO}
+  }
+}`;
+const JOBS = `query($status: JobStatus!, $after: String) {
+  page: scheduledJobs(status: $status, first: 30, after: $after) {
+    nodes { id runAt action revision releaseId status lastError actorName entry { id head { title } } }
+    ${PAGE_INFO}
+  }
+}`;
+
+export const nameIn = (entry, id) => entry.people.find((person) => person.id === id)?.name ?? id;
+
+export const cancelJob = ({ id }) => mutate("cancelJob(id: ID!) { id }", { id });
+
+function newEntry() {
+  const types = session.types.toSorted((a, b) => b.isDefault - a.isDefault);
+  return ask({
+    title: "New entry",
+    action: "Start writing",
+    body: html`
+      <${Field} label="Title" name="title" required autocomplete="off" dir="auto" />
+      <${Field} label="Type" name="type" options=${types.map(({ name }) => name)} />
+    `,
+    async run({ type, title }) {
+      const signature = "createEntry(type: String, content: ContentInput!) { id }";
+      const { id } = await mutate(signature, { type, content: { title } });
+      location.hash = `#/entries/${id}`;
+    },
+  });
+}
+
+const COLUMNS = {
+  Title: (entry) => html`<${EntryLink} entry=${entry} /><small>${entry.slug}</small>`,
+  State: (entry) => html`<div class="row">
+    <${Badge} of=${entry.takedown ? "TAKEN_DOWN" : entry.state} />
+    ${entry.submission && html`<${Badge} of="IN_REVIEW" />`}
+    ${entry.live && entry.live.number !== entry.head.number && html`<${Badge} of="EDITED" />`}
+  </div>`,
+  Type: (entry) => words(entry.type),
+  Terms: (entry) => html`<small>${entry.head.terms.map(({ name }) => name).join(", ")}</small>`,
+  Changed: (entry) => html`<${Time} at=${entry.updatedAt} />`,
+};
+
+export function Entries({ params }) {
+  const [filters, setFilters] = useState(params);
+  const given = Object.entries(useSettled(filters, 200)).filter(([, value]) => value.trim());
+  const search = new URLSearchParams(given).toString();
+  useEffect(() => {
+    // Back then returns to the same list.
+    if (/^(#\/entries(\?.*)?)?$/.test(location.hash)) {
+      history.replaceState(null, "", `#/entries${search && "?"}${search}`);
+    }
+  }, [search]);
+
+  const variables = Object.fromEntries(given);
+  const entries = usePages(ENTRIES, variables);
+  const total = useQuery(TOTAL, variables).data?.entries.totalCount;
+  const bound = (name) => ({
+    value: filters[name] ?? "",
+    onValue: (value) => setFilters({ ...filters, [name]: value }),
+  });
+  const types = session.types.map(({ name }) => name);
+
+  return html`<${Screen} title="Entries"
+    lead=${total === undefined ? "…" : count(total, "entry", "entries")}
+    actions=${html`<${Button} kind="primary" onClick=${newEntry}>New entry<//>`}
+  >
+    <div class="filters" role="search">
+      <${Field} label="Search" type="search" placeholder='Words or "a phrase"' ...${bound("text")} />
+      <${Field} label="State" options=${[["", "Any"], ...STATES]} ...${bound("state")} />
+      <${Field} label="Type" options=${[["", "Any"], ...types]} ...${bound("type")} />
+      <${Field} label="Term" type="search" list="terms" placeholder="Its slug" ...${bound("term")} />
+      <${TermOptions} id="terms" value="slug" />
+    </div>
+    <${Pages} query=${entries} columns=${COLUMNS}
+      empty=${search ? "No entry matches these filters." : "No entries yet. Start with New entry."} />
+  <//>`;
+}
+
+export function Review() {
+  const columns = {
+    Title: ({ entry, note }) => html`<${EntryLink} entry=${entry} /><small>${note}</small>`,
+    Revision: ({ revision }) => revision,
+    From: ({ entry, submittedBy }) => nameIn(entry, submittedBy),
+    Since: ({ submittedAt }) => html`<${Time} at=${submittedAt} />`,
+  };
+  return html`<${Screen} title="Review" lead="What waits for an editor, oldest first.">
+    <${Pages} query=${usePages(QUEUE)} columns=${columns} empty="Nothing waits for review." />
+  <//>`;
+}
+
+export function Schedule() {
+  const [status, setStatus] = useState("PENDING");
+  const jobs = usePages(JOBS, { status });
+  const columns = {
+    When: (job) => html`<${Time} at=${job.runAt} />`,
+    What: (job) => html`${job.entry && html`<${EntryLink} entry=${job.entry} />`}
+      ${job.releaseId && html`<a class="name" href="#/releases/${job.releaseId}">A release</a>`}
+      <small class="bad">${job.lastError}</small>`,
+    Does: (job) => words(job.action) + (job.revision ? ` revision ${job.revision}` : ""),
+    By: (job) => job.actorName,
+    Actions: (job) =>
+      job.status === "PENDING" &&
+      html`<${Button} onClick=${() => cancelJob(job).then(jobs.reload)}>Cancel<//>`,
+  };
+  return html`<${Screen} title="Schedule" lead="Times are in ${ZONE}.">
+    <div class="filters">
+      <${Field} label="Status" value=${status} onValue=${setStatus}
+        options=${["PENDING", "FAILED", "DONE", "SKIPPED", "CANCELLED"]} />
+    </div>
+    <${Pages} query=${jobs} columns=${columns} empty="No job is ${status.toLowerCase()}." />
+  <//>`;
+}

@@ -1,0 +1,144 @@
+// Releases: sets of entries that go live, or offline, together.
+
+import { Reach, Verdict } from "../editor/checks.js";
+import { GATE, ROUTING } from "../editor/fragments.js";
+import { EntryPicker } from "../editor/picker.js";
+import { graphql, mutate } from "../lib/api.js";
+import { ask, confirm } from "../lib/dialogs.js";
+import { PAGE_INFO, usePages, useQuery } from "../lib/hooks.js";
+import { fullTime, toFutureInstant } from "../lib/times.js";
+import {
+  Badge, Button, count, Empty, EntryLink, Field, html, Loaded, Pages, Screen, Table, Time,
+} from "../lib/ui.js";
+import { cancelJob } from "./entries.js";
+
+const RELEASES = `query($after: String) {
+  page: releases(first: 30, after: $after) {
+    nodes { id name state createdAt publishedAt scheduled { runAt } members { previous } }
+    ${PAGE_INFO}
+  }
+}`;
+const RELEASE = `query($id: ID!) {
+  release(id: $id) {
+    id name state scheduled { id runAt }
+    members {
+      entry { id head { title number } } blockers { code message }
+      revision { number ${GATE} ${ROUTING} }
+    }
+  }
+}`;
+
+export const createRelease = (name, members) =>
+  mutate("createRelease(name: String!, members: [ReleaseMemberInput!]) { id }", { name, members });
+
+export const updateRelease = (id, changes) =>
+  mutate("updateRelease(id: ID!, add: [ReleaseMemberInput!], remove: [ID!]) { id }", { id, ...changes });
+
+const newRelease = () =>
+  ask({
+    title: "New release",
+    action: "Create",
+    body: html`<${Field} label="Name" name="name" required autocomplete="off" />`,
+    run: async ({ name }) => (location.hash = `#/releases/${(await createRelease(name)).id}`),
+  });
+
+export function Releases() {
+  const columns = {
+    Name: ({ id, name }) => html`<a class="name" href="#/releases/${id}">${name}</a>`,
+    State: ({ state, scheduled }) => html`<${Badge} of=${scheduled.length ? "SCHEDULED" : state} />`,
+    Holds: ({ members }) => count(members.length, "entry", "entries"),
+    Created: ({ createdAt }) => html`<${Time} at=${createdAt} />`,
+    Published: ({ publishedAt }) => html`<${Time} at=${publishedAt} />`,
+  };
+  return html`<${Screen} title="Releases" lead="Entries that go live together, or not at all."
+    actions=${html`<${Button} kind="primary" onClick=${newRelease}>New release<//>`}
+  >
+    <${Pages} query=${usePages(RELEASES)} columns=${columns} empty="No releases yet." />
+  <//>`;
+}
+
+export function Release({ id }) {
+  const query = useQuery(RELEASE, { id });
+  return html`<${Loaded} query=${query}>
+    ${({ release }) =>
+      release
+        ? html`<${Assembly} release=${release} reload=${query.reload} />`
+        : html`<${Empty}>There is no such release.<//>`}
+  <//>`;
+}
+
+function Assembly({ release, reload }) {
+  const { id, name, state, members, scheduled } = release;
+  const isOpen = state === "OPEN";
+  const isBlocked = !members.length || members.some(({ blockers }) => blockers.length);
+  const update = (changes) => updateRelease(id, changes).then(reload);
+
+  const add = () =>
+    ask({
+      title: "Add an entry",
+      action: "Add",
+      body: html`<${EntryPicker} label="Entry" name="entryId" required />
+        <${Field} label="The release will" name="intent"
+          options=${[["publish", "Publish its newest revision"], ["unpublish", "Unpublish it"]]} />`,
+      async run({ entryId, intent }) {
+        const { entry } = await graphql("query($id: ID) { entry(id: $id) { head { number } } }", { id: entryId });
+        await update({ add: [{ entryId, revision: intent === "publish" ? entry.head.number : null }] });
+      },
+    });
+  const schedule = () =>
+    ask({
+      title: "Schedule the release",
+      action: "Schedule",
+      body: html`<${Field} label="When" name="at" type="datetime-local" required />`,
+      run: ({ at }) =>
+        mutate("scheduleRelease(id: ID!, at: DateTime!) { id }", { id, at: toFutureInstant(at) }).then(reload),
+    });
+  const publish = () =>
+    ask({
+      title: "Publish the release?",
+      action: "Publish",
+      body: html`<p>This changes ${count(members.length, "entry", "entries")} at once.</p>`,
+      run: () => mutate("publishRelease(id: ID!) { id }", { id }).then(reload),
+    });
+  const rollBack = () =>
+    confirm("Roll back", "What was live before the release goes live again.", () =>
+      mutate("rollBackRelease(id: ID!) { id }", { id }).then(reload),
+    );
+  const remove = () =>
+    confirm("Delete", "The release goes. Its entries stay as they are.", async () => {
+      await mutate("deleteRelease(id: ID!)", { id });
+      location.hash = "#/releases";
+    });
+
+  const columns = {
+    Entry: ({ entry, revision }) => html`<${EntryLink} entry=${entry} />
+      <small>${revision ? `Publishes revision ${revision.number}` : "Goes offline"}</small>`,
+  };
+  if (isOpen) {
+    columns.Gate = ({ revision, blockers }) =>
+      html`<${Verdict} gate=${revision?.gate} blockers=${blockers} />`;
+    columns.Channels = ({ revision }) => revision && html`<${Reach} routing=${revision.routing} />`;
+    columns.Actions = ({ entry, revision }) => html`
+      ${revision?.number < entry.head.number &&
+      html`<${Button} onClick=${() => update({ add: [{ entryId: entry.id, revision: entry.head.number }] })}>
+        Use revision ${entry.head.number}
+      <//>`}
+      <${Button} onClick=${() => update({ remove: [entry.id] })}>Remove<//>`;
+  }
+  const actions = isOpen
+    ? html`<${Button} onClick=${remove}>Delete<//>
+        <${Button} onClick=${add}>Add an entry<//>
+        <${Button} onClick=${schedule} disabled=${!members.length}>Schedule<//>
+        <${Button} kind="primary" onClick=${publish} disabled=${isBlocked}>Publish<//>`
+    : state === "PUBLISHED" && html`<${Button} onClick=${rollBack}>Roll back<//>`;
+
+  return html`<${Screen} title=${name} lead=${html`<${Badge} of=${state} />`} actions=${actions}>
+    ${scheduled.map(
+      (job) => html`<div class="notice info">
+        <span>Goes live on ${fullTime(job.runAt)}.</span>
+        <${Button} onClick=${() => cancelJob(job).then(reload)}>Cancel<//>
+      </div>`,
+    )}
+    <${Table} rows=${members} columns=${columns} empty="This release holds no entries yet." />
+  <//>`;
+}

@@ -1,0 +1,71 @@
+import { mutate } from "../lib/api.js";
+import { ask, confirm, reveal } from "../lib/dialogs.js";
+import { useQuery } from "../lib/hooks.js";
+import { session } from "../lib/session.js";
+import { toFutureInstant, toLocal } from "../lib/times.js";
+import { Button, Field, html, Loaded, Screen, Table, Time, words } from "../lib/ui.js";
+
+const TOKENS = "{ tokens { name subject role isPerson createdAt expiresAt } }";
+
+const Expiry = ({ at }) =>
+  html`<${Field} label="Ends" name="ends" type="datetime-local" defaultValue=${at && toLocal(at)}
+    help="Leave it empty for never." />`;
+
+export function Tokens() {
+  const query = useQuery(TOKENS);
+
+  const create = () =>
+    ask({
+      title: "New token",
+      action: "Create",
+      body: html`
+        <${Field} label="Name" name="name" required autocomplete="off" />
+        <${Field} label="Role" name="role" options=${["READER", "AUTHOR", "EDITOR", "ADMIN"]} />
+        <${Expiry} />
+        <${Field} label="For a program, which cannot review" name="service" type="checkbox" />
+      `,
+      async run({ name, role, ends, service }) {
+        const token = await mutate(
+          "createToken(name: String!, role: Role!, isService: Boolean!, expiresAt: DateTime)",
+          { name, role, isService: Boolean(service), expiresAt: toFutureInstant(ends) },
+        );
+        query.reload();
+        reveal("New token", token, "It is shown only now.");
+      },
+    });
+  const setExpiry = ({ name, expiresAt }) =>
+    ask({
+      title: `When ${name} ends`,
+      action: "Save",
+      body: html`<${Expiry} at=${expiresAt} />`,
+      run: ({ ends }) =>
+        mutate("setTokenExpiry(name: String!, expiresAt: DateTime) { name }", {
+          name, expiresAt: toFutureInstant(ends),
+        }).then(query.reload),
+    });
+  const isOwn = ({ subject }) => subject === session.viewer.id;
+  const revoke = (token) =>
+    confirm(
+      "Revoke",
+      isOwn(token) ? "This is your own token: you will be signed out." : `${token.name} stops working at once.`,
+      () => mutate("revokeToken(name: String!)", { name: token.name }).then(query.reload),
+    );
+
+  const columns = {
+    Name: (token) => html`<strong>${token.name}</strong>
+      <small>${isOwn(token) ? "You" : token.isPerson ? "A person" : "A program"}</small>`,
+    Role: ({ role }) => words(role),
+    Created: ({ createdAt }) => html`<${Time} at=${createdAt} />`,
+    Ends: ({ expiresAt }) => (expiresAt ? html`<${Time} at=${expiresAt} />` : "Never"),
+    Actions: (token) => html`
+      <${Button} onClick=${() => setExpiry(token)}>Change end<//>
+      <${Button} onClick=${() => revoke(token)}>Revoke<//>`,
+  };
+  return html`<${Screen} title="Tokens" lead="Who may use the API and this console."
+    actions=${html`<${Button} kind="primary" onClick=${create}>New token<//>`}
+  >
+    <${Loaded} query=${query}>
+      ${({ tokens }) => html`<${Table} rows=${tokens} columns=${columns} empty="No tokens yet." />`}
+    <//>
+  <//>`;
+}
