@@ -1,8 +1,10 @@
 """HTML as Markdown, with all of its text."""
 
 import re
+from html import unescape
 
 import html_to_markdown
+import regex
 from html_to_markdown import ConversionOptions, PreprocessingOptions
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser, document_fromstring, tostring
@@ -20,7 +22,12 @@ _OPTIONS = ConversionOptions(
 _PARSER = HTMLParser(remove_comments=True, remove_pis=True, encoding="utf-8")
 _EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 _PLAYERS = "iframe", "video", "audio", "embed", "object"
-_WITHOUT_MARKDOWN = "mark", "ins", "u", "sub", "sup", "abbr", "acronym"
+_WITHOUT_MARKDOWN = "mark", "ins", "u", "sub", "sup", "abbr", "acronym", "noscript"
+_EMPHASIS = "b", "strong", "i", "em", "del", "s", "strike"
+_PUNCTUATED = regex.compile(r"([\p{P}\p{S}]*+)(.*[^\p{P}\p{S}])?(.*)", regex.DOTALL)
+_TEXT_TAG = re.compile(
+    r"</?(?:a|b|i|u|p|br|em|strong|span|small|su[bp]|code|cite|del|ins|mark|img)(?:\s[^<>]*)?/?>"
+)
 _COLONS = "\ufdd0"
 """A noncharacter. It stands for three colons in prose, which would open a block."""
 
@@ -34,6 +41,8 @@ def to_markdown(html: str) -> str:
     for player in list(body.iter(*_PLAYERS)):
         _link_to(player)
     etree.strip_attributes(body, "hidden", "aria-hidden", "style")  # as on spoilers and tabs
+    for emphasis in list(body.iter(*_EMPHASIS)):
+        _move_punctuation_out(emphasis)
     if ":::" in html:
         for text in body.xpath(".//text()[not(ancestor::pre or ancestor::code)]"):
             part = "tail" if text.is_tail else "text"
@@ -43,9 +52,8 @@ def to_markdown(html: str) -> str:
 
 
 def to_text(html: str) -> str:
-    if "<" not in html and "&" not in html:
-        return html.strip()
-    return str(_parse(html).text_content()).strip()
+    """A title or excerpt without its formatting. The `<T>` of `List<T>` is text, and stays."""
+    return unescape(_TEXT_TAG.sub(lambda tag: " " * ("<br" in tag[0]), html)).strip()
 
 
 def _parse(html: str) -> HtmlElement:
@@ -65,3 +73,16 @@ def _link_to(player: etree._Element) -> None:
         link.text, link.tail = player.get("title") or url, f" {player.text or ''}"
         player.text = None
         player.insert(0, link)
+
+
+def _move_punctuation_out(emphasis: etree._Element) -> None:
+    """Markdown would show the stars of `**Note:**text`, but not those of `**Note**:text`."""
+    previous, parent = emphasis.getprevious(), emphasis.getparent()
+    parts = _PUNCTUATED.match(emphasis.text or "")
+    if len(emphasis) or not parts or parent is None:
+        return
+    holder, part = (parent, "text") if previous is None else (previous, "tail")
+    before, after = getattr(holder, part) or "", emphasis.tail or ""
+    if before[-1:].isalnum() or after[:1].isalnum():
+        setattr(holder, part, before + parts[1])
+        emphasis.text, emphasis.tail = parts[2], parts[3] + after

@@ -9,6 +9,7 @@ from pathlib import PurePath
 from domain.errors import Invalid
 from domain.gate import Visibility
 from domain.importing.frontmatter import FrontMatter
+from domain.importing.html import to_markdown
 from domain.importing.posts import Post, Skipped, Topic, mark, marks_at, read_date, slug_from
 from domain.importing.sites import Generator, Place, Site
 
@@ -39,7 +40,7 @@ def read_post(site: Site, path: PurePath, where: str, text: str) -> Post | Skipp
         digest=mark(name, text),
         marks=marks,
         slug=slug_from(slug or place.name),
-        changes={"title": title, "body": body},
+        changes={"title": title, "body": to_markdown(body) if path.suffix == ".html" else body},
         is_page=place.is_page or "page" in (matter.get("layout"), matter.get("type")),
         topics=list(_topics(site, matter)),
         authors=matter.take("author", "authors"),
@@ -51,9 +52,11 @@ def read_post(site: Site, path: PurePath, where: str, text: str) -> Post | Skipp
         post.slug += f"-{place.language}"
 
     defaults = site.defaults(path)
-    post.draft = "_drafts" in path.parts
+    post.draft = not site.serves(path)
     _restrict(post, matter, published=defaults.get("published") is not False)
-    own = matter.first("permalink", "url", "path") or str(defaults.get("permalink") or "")
+    # A whole URL is a link to elsewhere, and stays among the fields.
+    keys = [key for key in ("permalink", "url", "path") if "://" not in str(matter.get(key))]
+    own = matter.first(*keys) or str(defaults.get("permalink") or "")
     _locate(post, matter, site, place, own, slug, _local(written, date))
     post.changes |= {
         "summary": matter.first("summary", "description", "excerpt") or None,
@@ -114,9 +117,6 @@ def _locate(
     date: datetime | None,
 ) -> None:
     """Note where it used to be served. An alias without a first slash lies beside it."""
-    if "://" in own:  # a link to elsewhere, and not its address
-        post.warnings.append(f"Skipped the redirect from {own!r}: it is not a path.")
-        own = ""
     categories = "/".join(each.name for each in post.topics if each.vocabulary == "category")
     title = post.changes["title"]
     address = site.address(place, own, date, slug=slug, title=title, categories=categories)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from fnmatch import fnmatch
 from pathlib import PurePath
 from typing import Any
 
@@ -78,6 +79,16 @@ class Site:
     def is_translation(self, place: Place) -> bool:
         return place.language not in {None, self._default_language}
 
+    def serves(self, path: PurePath) -> bool:
+        """Jekyll serves nothing under a name that starts with _, bar posts and some collections."""
+        collections = self.settings.get("collections")
+        listed = collections.items() if isinstance(collections, dict) else ()
+        served = {"_posts", *(f"_{name}" for name, each in listed if (each or {}).get("output"))}
+        names = path.relative_to(self.root).parts
+        if self.generator is not Generator.JEKYLL:
+            return "_drafts" not in path.parts
+        return all(name in served or name[0] != "_" for name in names)
+
     def defaults(self, path: PurePath) -> dict[str, Any]:
         """The front matter that Jekyll's settings give to a file."""
         given: dict[str, Any] = {}
@@ -85,7 +96,8 @@ class Site:
         kind = "pages" if self.place(path).is_page else "posts"
         for rule in self.settings.get("defaults") or ():
             scope = rule.get("scope") or {}
-            within = relative.is_relative_to(scope.get("path") or "")
+            under = str(scope.get("path") or "").strip("/")
+            within = not under or any(fnmatch(str(p), under) for p in (relative, *relative.parents))
             if within and scope.get("type", kind) == kind:
                 given.update(rule.get("values") or {})
         return given

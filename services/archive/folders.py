@@ -12,10 +12,11 @@ import yaml
 
 from domain.errors import Invalid, SetupError, TooLarge
 from domain.importing.markdown import hides_its_pages, read_post
-from domain.importing.posts import Found, Post, attempt
+from domain.importing.posts import Found, Post, Skipped, attempt
 from domain.importing.sites import Generator, Site
 
 SUFFIXES = {".md", ".markdown", ".mdown", ".mkd"}
+_OTHER_MARKUP = {".adoc", ".asciidoc", ".mdx", ".org", ".rmd", ".rst", ".textile"}
 MAX_FILE_BYTES = 8 * 2**20
 _NOT_CONTENT = {"node_modules", "_site", "_includes", "_layouts", "_data", "_sass"}
 _PARSERS: dict[str, Callable[[str], Any]] = {
@@ -38,6 +39,8 @@ class Folder:
         self._is_hidden = cache(self._hides)
 
     def read(self, path: Path) -> list[Found]:
+        if path.suffix.lower() in _OTHER_MARKUP:
+            return [Skipped(f"{path.suffix.lower()} files")]
         where = str(path.relative_to(self._top))
         return attempt(where, self._read, path, where)
 
@@ -75,7 +78,14 @@ class Folder:
                     and Path(folder, name) not in excluded
                 )
             paths = (Path(folder, name) for name in files)
-            yield from (path for path in paths if path.suffix.lower() in SUFFIXES)
+            yield from filter(self._is_content, paths)
+
+    def _is_content(self, path: Path) -> bool:
+        """HTML is a template or an asset, unless it lies where the site keeps its posts."""
+        if path.suffix == ".html":
+            among_posts = {"_posts", "_drafts"} & set(path.parts)
+            return bool(among_posts) or self._site.generator is Generator.HUGO
+        return path.suffix.lower() in SUFFIXES | _OTHER_MARKUP and path.is_file()
 
 
 def _refuse(error: OSError) -> None:

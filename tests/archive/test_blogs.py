@@ -77,9 +77,9 @@ def test_real_html_keeps_its_text():
     bodies = etree.parse(SAMPLE).findall(".//{http://purl.org/rss/1.0/modules/content/}encoded")
     assert len(bodies) == 198
     for html in (as_shown(body.text or "") for body in bodies):
-        wanted = to_text(re.sub(r"(?s)<(script|style).*?</\1>", "", html))
+        wanted = etree.HTML(html).xpath("//text()[not(parent::script or parent::style)]")
         got = iter(shown(to_markdown(html)).text)
-        assert all(letter in got for letter in "".join(wanted.split())), html
+        assert all(letter in got for letter in "".join("".join(wanted).split())), html
 
 
 @given(st.lists(st.text("ab1 *_`#>-+=[]()!<&;\\|~:.^", min_size=1).map(str.strip), max_size=3))
@@ -97,6 +97,9 @@ def test_text_does_not_turn_into_markup(lines):
         (":::callout\n\nKept", "<p>:::callout</p>"),
         ('<iframe src="//v.example/1"></iframe>', 'href="https://v.example/1"'),
         ('[caption id="1"]<img src="/a.png" alt="A"> Words[/caption]', "> Words</p>"),
+        ("<b>Note:</b>text", "<strong>Note</strong>:text"),
+        ("和<em>「引」</em>文", "和「<em>引</em>」文"),
+        ("<noscript>Fallback</noscript>", "Fallback"),
         ("<nav>Menu</nav>", "Menu"),
         ("<form><label>Name</label></form>", "Name"),
         ('<p style="display:none">Spoiler</p>', "Spoiler"),
@@ -107,6 +110,10 @@ def test_text_does_not_turn_into_markup(lines):
 )
 def test_html(stored, expected):
     assert expected in shown(to_markdown(as_shown(stored))).html
+
+
+def test_a_title_loses_only_its_formatting():
+    assert to_text("<em>List<T></em> &amp; a < b") == "List<T> & a < b"
 
 
 @given(st.integers(1, 200))

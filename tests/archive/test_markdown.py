@@ -151,12 +151,18 @@ async def test_a_jekyll_site(gateway, bring, write):
         "_drafts/three.md": post("title: Three"),
         "about/index.md": post("title: About"),
         "wip/four.md": post("title: Four"),
+        "_memos/five.md": post("title: Never served"),
+        "_posts/2020-03-07-six.html": post("url: https://else.example", "<h2>Six</h2>"),
+        "_posts/2020-03-08-seven.textile": post("title: Seven"),
         "README.md": "How to build",
         "notes/a.md": post("title: Excluded"),
         "_site/b.md": post("title: Built"),
     }
     result = await bring(write(files))
-    assert result.counts == "4 published, 2 imported as drafts"
+    assert result.counts == "5 published, 3 imported as drafts"
+    assert "skipped: 1 .textile files" in result.out
+    six = result.entries["six"]
+    assert (six["body"], six["fields"]) == ("## Six\n", {"url": "https://else.example"})
     one, two, about = (result.entries[slug] for slug in ("one", "two", "about"))
     assert (one["terms"], one["oldPaths"]) == (
         ["a", "b", "ruby", "jekyll"],
