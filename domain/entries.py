@@ -51,8 +51,6 @@ class Entry:
     retraction: str | None = None
     published_at: datetime | None = None
     """The first publication; later ones leave it alone."""
-    origin: str | None = None
-    """What an importer made it from, so that a second run adds nothing."""
     loaded: dict[int, Revision] = field(default_factory=dict, init=False, compare=False)
     """The revisions that were read for this snapshot of the entry, by number."""
 

@@ -44,7 +44,6 @@ class EntryStore:
             optional("takedown", Text),
             optional("retraction", Text),
             optional("published_at", Time),
-            optional("origin", Key),
         )
         recency = entries.c.updated_at, entries.c.id
         tables.index("entries_recent", *recency)
@@ -52,8 +51,6 @@ class EntryStore:
         tables.index("entries_type", entries.c.type, *recency)
         tables.index("entries_state", entries.c.state, *recency)
         tables.index("entries_published", entries.c.published_at)
-        imported = entries.c.origin.is_not(None)
-        tables.index("entries_origin", entries.c.origin, unique=True, where=imported)
         purges = tables.declare(
             "purges",
             primary("entry_id", Key),
@@ -79,7 +76,6 @@ class EntryStore:
         self._lock = Statement(
             select(entries).where(equals(entries.c.id)).with_for_update(key_share=True)
         )
-        self._by_origin = Statement(select(entries.c.id).where(equals(entries.c.origin)))
         self._ids_after = Statement(
             select(entries.c.id)
             .where(entries.c.id > param(entries.c.id))
@@ -116,9 +112,6 @@ class EntryStore:
     async def lock_many(self, conn: Connection, ids: list[str]) -> dict[str, Entry]:
         """Lock those that exist in the order of their ids, so that two callers cannot deadlock."""
         return {row["id"]: entry_from(row) for row in await self._lock_many.all(conn, ids=ids)}
-
-    async def has_origin(self, conn: Connection, origin: str) -> bool:
-        return bool(await self._by_origin.all(conn, origin=origin))
 
     async def ids_after(self, conn: Connection, entry_id: str, limit: int) -> list[str]:
         return await self._ids_after.column(conn, id=entry_id, limit=limit)

@@ -18,3 +18,4 @@ def upgrade(p: str) -> None:
     op.create_index(f"{p}_origins_entry", f"{p}_origins", ["entry_id"])
     op.add_column(f"{p}_purges", sa.Column("origins", sa.ARRAY(sa.Text()), nullable=True))
     op.create_index(f"{p}_purges_origins", f"{p}_purges", ["origins"], postgresql_using="gin")
+    op.drop_column(f"{p}_entries", "origin")
