@@ -6,7 +6,7 @@ from starlette.middleware.gzip import GZipMiddleware
 from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from app import delivery_routes, health
+from app import delivery_routes, event_routes, health
 from app.console import routes as console
 from app.graphql.admission import Admission
 from app.graphql.http import GraphQLOverHttp
@@ -27,6 +27,7 @@ def build_application(product: Product) -> ASGIApp:
             WebSocketRoute("/graphql", GraphQLOverWebSocket(product, executor, admission)),
             Route("/metrics", observer.metrics),
             *health.routes(product),
+            event_routes.route(product),
             *console.routes(product),
             *delivery_routes.routes(product),
         ]

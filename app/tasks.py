@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from app.content_tasks import content_loops
 from app.delivery_tasks import delivery_loops
 from app.loops import Loop
 from services import idempotency, poller, redis_feed, retention, router, scheduling
@@ -26,6 +27,7 @@ def worker_loops(product: Product) -> Iterator[Loop]:
     yield Loop("scheduler", partial(scheduling.run_due, product))
     yield Loop("idempotency keys", partial(idempotency.prune, product), poll=600)
     yield from delivery_loops(product)
+    yield from content_loops(product)
     yield Loop("router", partial(router.route_batch, product), router.INBOX)
     if product.config.routing.retention_days:
         yield Loop("log retention", partial(retention.prune_batch, product), poll=600)

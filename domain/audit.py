@@ -38,6 +38,13 @@ class Action(StrEnum):
     PREVIEW_CREATED = "preview.created"
     PREVIEW_REVOKED = "preview.revoked"
 
+    MEDIA_ATTACHED = "media.attached"
+    MEDIA_DETACHED = "media.detached"
+    MEDIA_MARKED = "media.marked"
+    DISCUSSION_SET = "discussion.set"
+    INGEST_RETRIED = "ingest.retried"
+    AI_DRAFT_REQUESTED = "ai_draft.requested"
+
     TERM_CREATED = "term.created"
     TERM_RENAMED = "term.renamed"
     TERM_MOVED = "term.moved"

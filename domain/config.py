@@ -15,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from domain.ai_drafts import AiConfig
 from domain.blocks.settings import RenderingConfig
 from domain.console import ConsoleConfig
 from domain.deliveries.settings import (
@@ -25,8 +26,11 @@ from domain.deliveries.settings import (
     SearchConfig,
     WebhooksConfig,
 )
+from domain.discussions import DiscussionConfig
 from domain.errors import Invalid
 from domain.gate import Policy
+from domain.ingest.settings import IngestConfig
+from domain.media import MediaConfig
 from domain.melding.settings import MeldingConfig
 from domain.network import NetworkConfig
 from domain.routing.settings import RoutingConfig
@@ -127,6 +131,10 @@ class Config(Model):
     events: EventsConfig | None = None
     indexnow: IndexNowConfig | None = None
     melding: MeldingConfig | None = None
+    ingest: IngestConfig = IngestConfig()
+    ai: AiConfig = AiConfig()
+    media: MediaConfig = MediaConfig()
+    discussion: DiscussionConfig = DiscussionConfig()
 
     @field_validator("types", mode="before")
     @classmethod
@@ -162,6 +170,18 @@ class Config(Model):
             for field, spec in type.fields.items():
                 if spec.to and spec.to not in self.types:
                     raise ValueError(f"types.{name}.fields.{field}.to: There is no type {spec.to}.")
+        return self
+
+    @model_validator(mode="after")
+    def _ingest_can_run(self) -> Self:
+        for name in ("ingest", "ai", "media", "discussion"):
+            if getattr(self, name).url and not self.network.has_credentials:
+                raise ValueError(f"{name}.url needs network.url and network.client_secret.")
+        for name, mapping in self.ingest.categories.items():
+            if mapping.type and mapping.type not in self.types:
+                raise ValueError(f"ingest.categories.{name}: There is no type {mapping.type}.")
+            for unknown in mapping.terms.keys() - {*self.vocabularies}:
+                raise ValueError(f"ingest.categories.{name}: There is no vocabulary {unknown}.")
         return self
 
     @cached_property

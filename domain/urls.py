@@ -42,10 +42,18 @@ def canonical_url(
 
     clean = re.sub("/+", "/", url.pathname).rstrip("/") or "/"
     clean = re.sub("%[0-9a-fA-F]{2}", lambda escape: escape[0].upper(), clean)
-    pairs = [pair for pair in parse_qsl(url.search[1:], keep_blank_values=True) if pair[0] in keep]
-    pairs.sort(key=lambda pair: pair[0])
+    pairs = [pair for pair in query_pairs(url) if pair[0] in keep]
+    return root + clean + query_of(sorted(pairs, key=lambda pair: pair[0]))
+
+
+def query_pairs(url: URL) -> list[tuple[str, str]]:
+    return parse_qsl(url.search[1:], keep_blank_values=True)
+
+
+def query_of(pairs: list[tuple[str, str]]) -> str:
+    """Encode pairs as a form, with its `?` unless there are none."""
     query = "&".join(f"{_form_encode(key)}={_form_encode(value)}" for key, value in pairs)
-    return f"{root}{clean}?{query}" if query else root + clean
+    return query and f"?{query}"
 
 
 def site_path(path: str) -> str:

@@ -14,6 +14,7 @@ from schema.context import Info
 from schema.fields import After, First, about, field, grouped, relation
 from schema.gate import GateDecision
 from schema.jobs import ScheduledJob, waiting_jobs
+from schema.media import Attachment, entry_attachments, thread_ids
 from schema.preview_links import PreviewLink, links_of
 from schema.publications import Publication
 from schema.reviews import Submission, submissions_of
@@ -113,6 +114,8 @@ class Entry:
     submission: Submission | None = relation(submissions_of, "Set while it waits for a review.")
     preview_links: list[PreviewLink] = relation(links_of, "The links that still work.")
     people: list[Participant] = relation(_people, "Who has worked on it, the latest first.")
+    attachments: list[Attachment] = relation(entry_attachments, "By position.")
+    thread_id: strawberry.ID | None = relation(thread_ids, "Its thread in the comment service.")
     old_paths: list[str] = relation(_old_paths, "The paths that redirect to it, oldest first.")
 
 

@@ -12,6 +12,7 @@ from schema.blocks import Blocks, blocks_field
 from schema.connections import connection
 from schema.context import Context, Info
 from schema.fields import TEXT_COST, about, computed, field, relation
+from schema.media import Attachment, live_attachments, thread_ids
 from schema.terms import Term
 from services import finding, reading
 
@@ -133,6 +134,10 @@ class Publication:
         cost=TEXT_COST,
         needs=("text",),
     )
+    attachments: list[Attachment] = relation(
+        live_attachments, "Those of the live revision and of the whole entry, by position."
+    )
+    thread_id: strawberry.ID | None = relation(thread_ids, "Its thread in the comment service.")
     retraction: str | None = field("The notice, if it is retracted.")
     robots: str = computed(_robots, "The gate's robots value at this moment.", needs=("facts",))
     blocks: Blocks = blocks_field(needs=("body",), stable=True)

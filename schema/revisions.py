@@ -21,7 +21,7 @@ from schema.publications import Citation, Disclosure
 from schema.routing import Route, RoutingReport
 from schema.terms import Term
 from services import desk, reading, routing_previews
-from services.rendering import render
+from services.media import showing
 
 Revisions = list[entries.Revision]
 
@@ -31,8 +31,9 @@ async def _terms(root: Revisions, info: Info) -> list[list[terms.Term]]:
     return await reading.terms_by_id(info.context.product, ids)
 
 
-async def _html(root: entries.Revision, info: Info) -> str:
-    return (await render(info.context.product.config, root.content)).html
+async def _html(root: entries.Revision | entries.Draft, info: Info) -> str:
+    number = root.number if isinstance(root, entries.Revision) else None
+    return (await showing.as_of_now(info.context.product, root.content, root.entry_id, number)).html
 
 
 @strawberry.interface(description="Everything that an editor can change.")

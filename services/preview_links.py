@@ -12,8 +12,8 @@ from domain.ids import new_id
 from domain.preview_links import PreviewLink
 from domain.publications import Publication, project
 from services.access import lock_entry, require_own
+from services.media import showing
 from services.product import Product
-from services.rendering import render
 
 
 async def create(
@@ -58,5 +58,5 @@ async def show(product: Product, token: str) -> Publication:
         if entry is None or entry.state is State.DELETED or entry.takedown:
             raise Gone("preview.revoked", "This entry is no longer available.")
         revision = await product.revisions.get(conn, entry.id, link.revision)
-    rendered = await render(product.config, revision.content)
+    rendered = await showing.as_of_now(product, revision.content, entry.id, revision.number)
     return project(product.config, entry.with_live(revision, now), revision, rendered, now)

@@ -9,6 +9,7 @@ from domain.markdown import Rendered
 from domain.publications import Publication, project
 from services import indexing, router
 from services.deliveries import announcing
+from services.media import showing
 from services.product import Unit
 from services.rendering import render
 from stores.publications import Placement
@@ -50,7 +51,8 @@ async def refresh(unit: Unit, before: Entry, after: Entry, live: Live | None = N
         if live is None:
             revision = await product.revisions.get(conn, after.id, after.live)
             live = Live(revision, await render(product.config, revision.content))
-        new = project(product.config, after, live.revision, live.rendered, unit.now)
+        rendered = await showing.for_readers(unit, live.revision, live.rendered)
+        new = project(product.config, after, live.revision, rendered, unit.now)
         old = await product.publications.put(conn, new)
         indexing.index(unit, after, live.revision, live.rendered.text)
 

@@ -16,6 +16,7 @@ from domain.ids import new_id
 from domain.slugs import clean_slug, slugify
 from services import indexing, references, taxonomy
 from services.access import lock_entry, require_editable
+from services.media import showing
 from services.product import Product, Unit
 from services.projection import Live, store
 from services.publishing import go_live
@@ -192,6 +193,7 @@ async def save(unit: Unit, entry: Entry, head: Revision | None, new: Edit, publi
     if publish:
         return await go_live(unit, entry, entry.with_head(revision), Live(revision, rendered))
     indexing.index(unit, entry, revision, rendered.text)
+    showing.note_mentions(unit, revision)
     return await store(unit, entry, entry.with_head(revision))
 
 

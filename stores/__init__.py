@@ -1,5 +1,6 @@
 """SQL only. A store's methods take the connection first and never commit."""
 
+from stores.ai_drafts import AiDraftStore
 from stores.audit import AuditStore
 from stores.backlog import BacklogStore
 from stores.channel_history import ChannelHistoryStore
@@ -7,12 +8,15 @@ from stores.channel_log import ChannelLogStore
 from stores.channels import ChannelStore
 from stores.deliveries import DeliveryStore
 from stores.delivery_desk import DeliveryDeskStore
+from stores.discussions import DiscussionStore
 from stores.drafts import DraftStore
 from stores.entries import EntryStore
 from stores.finder import FinderStore
+from stores.ingest import IngestStore
 from stores.items import ItemStore
 from stores.jobs import JobStore
 from stores.listings import ListingStore
+from stores.media import MediaStore
 from stores.origins import OriginStore
 from stores.paths import PathStore
 from stores.preview_links import PreviewStore
@@ -54,6 +58,10 @@ class Stores:
         self.jobs = JobStore(tables)
         self.submissions = SubmissionStore(tables)
         self.previews = PreviewStore(tables)
+        self.media = MediaStore(tables)
+        self.discussions = DiscussionStore(tables)
+        self.ingest = IngestStore(tables)
+        self.ai_drafts = AiDraftStore(tables)
         self.channels = ChannelStore(tables)
         self.channel_log = ChannelLogStore(tables)
         self.channel_history = ChannelHistoryStore(tables)

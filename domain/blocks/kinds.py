@@ -30,7 +30,8 @@ def media_ids(items: str) -> list[str]:
     return items.replace(",", " ").split()
 
 
-MEDIA = _matching(f"med_{_ULID}", "a media id")
+MEDIA_ID = f"med_{_ULID}"
+MEDIA = _matching(MEDIA_ID, "a media id")
 DATE = Rule(_is_date, "a real date, as YYYY-MM-DD")
 SECTION_ID = _matching("[a-z0-9][a-z0-9-]{0,63}", "up to 64 small letters, digits and hyphens")
 TONE = _matching("info|warn|tip", "info, warn or tip")

@@ -1,0 +1,29 @@
+"""The route to which signed events are delivered."""
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from domain.errors import Refusal, TooLarge
+from services.ingest import events
+from services.product import Product
+
+MAX_EVENT_BYTES = 2**20
+
+
+def route(product: Product) -> Route:
+    async def receive(request: Request) -> Response:
+        signature = request.headers.get("x-openvibe-signature-v2", "")
+        timestamp = request.headers.get("x-openvibe-timestamp")
+        body = bytearray()
+        try:
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > MAX_EVENT_BYTES:
+                    raise TooLarge("the bytes of an event", MAX_EVENT_BYTES)
+            return JSONResponse(await events.receive(product, bytes(body), signature, timestamp))
+        except Refusal as refusal:
+            problem = refusal.extensions | {"detail": str(refusal)}
+            return JSONResponse(problem, refusal.status, media_type="application/problem+json")
+
+    return Route("/internal/events", receive, methods=["POST"])

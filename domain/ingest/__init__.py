@@ -1,0 +1,1 @@
+"""Turning the items of a Sources service into entries: the pure rules."""

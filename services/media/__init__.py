@@ -1,0 +1,1 @@
+"""Media that entries refer to."""
