@@ -1,15 +1,20 @@
 """Three-way merges: by field, and within a text by line and then by word."""
 
+import re
 from collections.abc import Iterator
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+import orjson
 from pydantic_core import to_jsonable_python
 
 from domain.content import Content
 from domain.diff import DiffMode, OpKind, diff_text
+from domain.validation import parse_input
 
 _ABSENT = object()
+_WITHIN_A_WORD = re.compile("[!-~]*")
+"""Edits with only this between them are to one number, date or URL, and do not combine."""
 
 
 class Clash(NamedTuple):
@@ -49,16 +54,27 @@ def merge(base: Content, ours: Content, theirs: Content) -> tuple[Content, list[
         name: _merge_value(name, old, getattr(ours, name), getattr(theirs, name), clashes)
         for name, old in vars(base).items()
     }
-    return Content.model_validate(values), clashes
+    return parse_input(Content, values, "content"), clashes
+
+
+def _same(one: Any, other: Any) -> bool:
+    """Python holds 1 and True equal, and JSON does not."""
+    return bool(one == other) and _spelt(one) == _spelt(other)
+
+
+def _spelt(value: Any) -> bytes:
+    return orjson.dumps(value, default=repr, option=orjson.OPT_SORT_KEYS)
 
 
 def _merge_value(name: str, base: Any, ours: Any, theirs: Any, clashes: list[Clash]) -> Any:
-    # Compared as text, because Python holds 1 and True equal.
-    if repr(ours) in (repr(base), repr(theirs)):
+    if _same(ours, base) or _same(ours, theirs):
         return theirs
-    if repr(theirs) == repr(base):
+    if _same(theirs, base):
         return ours
     if name == "body":
+        # A browser's form sends CRLF, which would count as a change to every line.
+        if len({"\r\n" in side for side in (base, ours, theirs)}) > 1:
+            base, ours, theirs = (side.replace("\r\n", "\n") for side in (base, ours, theirs))
         return merge_text(base, ours, theirs, clashes)
     if name in {"terms", "citations"}:
         removed = set(base).difference(ours)
@@ -80,7 +96,7 @@ def merge_text(
 ) -> str:
     splices = sorted([*_splices(base, ours, mode, True), *_splices(base, theirs, mode, False)])
     parts, done = [], 0
-    for start, end, group in _touching(splices):
+    for start, end, group in _touching(base, splices):
         old = base[start:end]
         mine, other = (
             _apply(base, start, end, [s for s in group if s.ours is side]) for side in (True, False)
@@ -120,12 +136,12 @@ def _splices(base: str, changed: str, mode: DiffMode, ours: bool) -> list[_Splic
     return splices
 
 
-def _touching(splices: list[_Splice]) -> Iterator[tuple[int, int, list[_Splice]]]:
+def _touching(base: str, splices: list[_Splice]) -> Iterator[tuple[int, int, list[_Splice]]]:
     """Group sorted splices that overlap or meet, with the stretch that each group covers."""
     group: list[_Splice] = []
     end = 0
     for splice in splices:
-        if group and splice.start > end:
+        if group and splice.start > end and not _WITHIN_A_WORD.fullmatch(base, end, splice.start):
             yield group[0].start, end, group
             group = []
         group.append(splice)
