@@ -20,6 +20,8 @@ EXCERPT = 240
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _UNSPACED_RUN = regex.compile(f"{_UNSPACED}+")
+_ASKED_RUN = regex.compile(rf"(?P<minus>(?<!\S)-)?-?(?P<run>{_UNSPACED}+)-?")
+_DASH = re.compile(r"-+(?!\S)")
 _PUNCTUATION = regex.compile(r"[^\x00-\x7f\p{L}\p{M}\p{N}]")
 _MARKUP = str.maketrans("<>/", "   ")
 
@@ -47,14 +49,17 @@ def indexable(text: str) -> str:
 
 
 def searchable(text: str) -> str:
-    quoted = text.replace("“", '"').replace("”", '"')
+    """Only a hyphen that starts a word leaves it out. PostgreSQL would read a dash so too."""
+    quoted = _DASH.sub(" ", text).replace("“", '"').replace("”", '"')
 
     def pairs(run: regex.Match[str]) -> str:
-        return f" {' '.join(_pairs(run[0]) or [run[0]])} "
+        words = " ".join(_pairs(run["run"]) or [run["run"]])
+        return f' -"{words}" ' if run["minus"] else f" {words} "
 
-    # Pairs are not indexed side by side, so they cannot be part of a quoted phrase.
-    folded = _fold(quoted.replace('"', " ") if _UNSPACED_RUN.search(text) else quoted)
-    return _UNSPACED_RUN.sub(pairs, folded)
+    # A run's characters are indexed before its pairs, so no phrase leads into a run.
+    if _UNSPACED_RUN.search(text):
+        quoted = quoted.replace('-"', "-").replace('"', " ")
+    return _ASKED_RUN.sub(pairs, _fold(quoted))
 
 
 def highlight(text: str, query: str, stems: Iterable[str]) -> str:

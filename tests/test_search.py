@@ -43,6 +43,13 @@ async def test_chinese_and_japanese(gateway, editor):
     assert hit["highlight"] == "今日の<mark>東京</mark>タワーは晴れです。"
 
 
+async def test_only_a_leading_hyphen_leaves_out(gateway, editor):
+    await editor.create("Tokyo - Osaka", slug="line", body="rail 東京-大阪")
+    await editor.create("東京都", slug="capital", body="rail")
+    for text in ("Tokyo - Osaka", "東京-大阪", "rail -東京都", 'rail -"東京都"'):
+        assert await found(gateway.anonymous, text) == ["line"], text
+
+
 async def test_readers_find_what_is_listed_and_editors_heads(gateway, editor):
     entry = await editor.save(await editor.create(body="public"), body="secret", publish=False)
 
