@@ -39,10 +39,18 @@ def actor_of(config: OidcConfig, claims: dict[str, Any]) -> Actor:
     shown = claims.get("name") or claims.get("preferred_username") or subject
     name = "".join(filter(str.isprintable, str(shown)))[:100]
     digest = sha256(f"{config.issuer} {subject}".encode(errors="replace")).digest()
-    # A client that acts for itself is its own subject, and no person.
-    if subject.removesuffix("@clients") in (claims.get("client_id"), claims.get("azp")):
+    if _is_service(claims):
         return Actor(f"svc:{digest.hex()[:26]}", name, max(roles))
     return Actor(f"usr_{ULID.from_bytes(digest[:16])}", name, max(roles))
+
+
+def _is_service(claims: dict[str, Any]) -> bool:
+    """A client that acts for itself is its own subject, or in Keycloak a user named after it."""
+    clients = claims.get("client_id"), claims.get("azp")
+    username = str(claims.get("preferred_username"))
+    return claims["sub"].removesuffix("@clients") in clients or any(
+        username == f"service-account-{client}".lower() for client in clients
+    )
 
 
 def _claim(claims: Any, path: str) -> Any:

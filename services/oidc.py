@@ -62,7 +62,10 @@ class Issuer:
         return self._discovery
 
     async def _key(self, key_id: str | None) -> dict[str, Any]:
-        await self._refresh(KEYS_LIFE if key_id in self._keys else RETRY_AFTER)
+        if key_id not in self._keys:
+            await self._refresh(RETRY_AFTER)
+        elif not self._fetching.locked():  # a slow issuer holds up one request, not all
+            await self._refresh(KEYS_LIFE)
         if key_id not in self._keys:
             raise jwt.InvalidKeyError("The issuer has no such key.")
         return self._keys[key_id]

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import jwt
 import pytest
+from websockets import ConnectionClosed
 
 from services import oidc
 from tests.support.client import Client
@@ -27,6 +28,8 @@ async def test_a_jwt_signs_in_and_each_fault_has_its_code(launch, issuer):
     assert (viewer["name"], viewer["role"], viewer["isPerson"]) == ("Desk", "EDITOR", True)
     assert await person.entry(await person.create(), "owner") == {"owner": viewer["id"]}
     assert not (await Client(http, issuer.token(client_id="1"))(VIEWER))["isPerson"]
+    robot = issuer.token(azp="Wire", preferred_username="service-account-wire")
+    assert not (await Client(http, robot)(VIEWER))["isPerson"]
 
     claims = jwt.decode(issuer.token(), options={"verify_signature": False})
     for token, code in [
@@ -42,6 +45,13 @@ async def test_a_jwt_signs_in_and_each_fault_has_its_code(launch, issuer):
         assert (await Client(http, token).refused(VIEWER))["code"] == code
 
 
+async def test_a_socket_without_a_role_is_forbidden(launch, issuer):
+    stranger = Client((await launch(oidc=issuer.settings)).http, issuer.token(roles=[]))
+    with pytest.raises(ConnectionClosed, match="4403"):
+        async with stranger.subscribe(VIEWER):
+            pass
+
+
 async def test_keys_rotate(launch, issuer, monkeypatch):
     http = (await launch(oidc=issuer.settings)).http
     old = Client(http, issuer.token())
@@ -50,6 +60,15 @@ async def test_keys_rotate(launch, issuer, monkeypatch):
     issuer.rotate()
     assert await Client(http, issuer.token())(VIEWER) == before
     assert (await old.refused(VIEWER))["code"] == "auth.required"
+
+
+async def test_a_slow_issuer_holds_up_no_known_key(launch, issuer, monkeypatch):
+    gateway = await launch(oidc=issuer.settings)
+    person = Client(gateway.http, issuer.token())
+    before = await person(VIEWER)
+    monkeypatch.setattr(oidc, "KEYS_LIFE", 0)
+    async with gateway.product.issuer._fetching:
+        assert await person(VIEWER) == before
 
 
 async def test_an_absent_issuer_stops_no_other_token(launch, issuer):

@@ -14,7 +14,7 @@ from strawberry.types.execution import ExecutionResult, PreExecutionError
 from app.graphql.admission import Admission
 from app.graphql.requests import GraphQLRequest
 from app.graphql.streaming import authorized_results
-from domain.errors import Refusal, Unauthenticated
+from domain.errors import Forbidden, Refusal, Unauthenticated
 from schema.context import Context
 from schema.execution.errors import RequestError, coded
 from schema.execution.executor import Executor
@@ -51,7 +51,7 @@ class GraphQLOverWebSocket(GraphQL[Context, None]):
         context.authorization = str(params.get("authorization") or context.authorization or "")
         try:
             await tokens.authenticate(self._product, context.authorization)
-        except Unauthenticated:
+        except (Unauthenticated, Forbidden):
             raise ConnectionRejectionError from None
         return await super().on_ws_connect(context)
 
