@@ -23,6 +23,12 @@ class Model(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
+class NoOffset(Invalid):
+    def __init__(self, field: str) -> None:
+        super().__init__(field, "A time needs an offset, such as Z or +01:00.")
+        self.code = "time.no_offset"
+
+
 def parse(model: type[M], value: object, field: str = "", **options: Any) -> M:
     """Validate a value that is spelt as the model is."""
     try:
@@ -70,6 +76,6 @@ def require_storable(value: object, field: str, depth: int = 0) -> None:
         raise Invalid(field, "A number must be finite.")
     elif isinstance(value, datetime):
         if value.tzinfo is None:
-            raise Invalid(field, "A time needs an offset, such as Z or +01:00.")
+            raise NoOffset(field)
         if not 1 < value.year < 9999:
             raise Invalid(field, "The year must be between 2 and 9998.")

@@ -37,7 +37,7 @@ async def submit_for_review(
     revision: Number,
     note: Annotated[str | None, about("Words for the reviewer.")] = None,
 ) -> entries.Entry:
-    """Puts a revision in the review queue, until it is reviewed or live."""
+    """Puts a revision in the review queue, until it is reviewed or published."""
     return await reviewing.submit(*caller(info), entry_id, revision, note)
 
 

@@ -29,8 +29,10 @@ async def search(
     where: Where = None,
 ) -> Page[finding.Hit]:
     """Searches listable publications, noindex ones included, best first."""
-    product = info.context.product
-    wanted = await finding.criteria(product, text=text, type=type, term=term, fields=as_dict(where))
+    product, actor = caller(info)
+    wanted = await finding.criteria(
+        product, actor, text=text, type=type, term=term, fields=as_dict(where)
+    )
     return await finding.search(product, wanted, Window(first, after))
 
 

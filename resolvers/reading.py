@@ -42,6 +42,6 @@ async def feed(
     if not where:
         return await reading.feed(product, FeedFilter(term, vocabulary, type), window)
     wanted = await finding.criteria(
-        product, type=type, term=term, vocabulary=vocabulary, fields=as_dict(where)
+        *caller(info), type=type, term=term, vocabulary=vocabulary, fields=as_dict(where)
     )
     return await finding.feed(product, wanted, window)

@@ -2,10 +2,11 @@
 
 from typing import Annotated
 
-from strawberry import ID
+from strawberry import ID, UNSET
 
 from domain import releases as model
 from domain.actors import Role
+from domain.errors import Invalid
 from domain.paging import Page, Window
 from resolvers.roots import Roots
 from schema.context import Info, caller
@@ -20,7 +21,10 @@ Members = Annotated[
 ]
 
 
-def _targets(members: list[ReleaseMemberInput] | None) -> service.Targets:
+def _targets(members: list[ReleaseMemberInput] | None, field: str) -> service.Targets:
+    for n, member in enumerate(members or ()):
+        if member.revision is UNSET:
+            raise Invalid(f"{field}[{n}].revision", "Give one, or null to take the entry offline.")
     return {member.entry_id: member.revision for member in members or ()}
 
 
@@ -46,7 +50,7 @@ async def create_release(
     info: Info, name: Annotated[str, about("For people.")], members: Members = None
 ) -> model.Release:
     """Starts a release."""
-    return await service.create(*caller(info), name, _targets(members))
+    return await service.create(*caller(info), name, _targets(members, "members"))
 
 
 @roots.mutation(Release, Role.EDITOR)
@@ -58,7 +62,7 @@ async def update_release(
     remove: Annotated[list[ID] | None, about("The entries to leave out.")] = None,
 ) -> model.Release:
     """Changes an open release."""
-    return await service.update(*caller(info), id, name, _targets(add), list(remove or ()))
+    return await service.update(*caller(info), id, name, _targets(add, "add"), list(remove or ()))
 
 
 @roots.mutation(Release, Role.EDITOR)

@@ -10,7 +10,7 @@ from domain.errors import Refusal
 from schema.connections import connection
 from schema.context import Info
 from schema.entries import Entry
-from schema.fields import field, grouped, relation
+from schema.fields import field, given, grouped, relation
 from schema.jobs import ScheduledJob, entries_of, waiting_jobs
 from schema.revisions import Blocker, Revision
 from services.releases import blockers_of
@@ -41,7 +41,7 @@ class ReleaseMember:
 @strawberry.input(description="One entry's part in a release.")
 class ReleaseMemberInput:
     entry_id: strawberry.ID = strawberry.field(description="The entry's id.")
-    revision: int | None = strawberry.field(description="What goes live; none takes it offline.")
+    revision: int | None = given("What goes live, or null to take it offline. It must be given.")
 
 
 async def _members(root: list[releases.Release], info: Info) -> list[list[releases.Member]]:

@@ -83,7 +83,8 @@ def _field(name: str, spec: FieldSpec, publication: GraphQLObjectType) -> GraphQ
         return items if spec.type is Kind.LIST else next(iter(items), None)
 
     def value(root: _Values, _: Info) -> Any:
-        return shaped(spec.items(root.fields.get(name)))
+        items = spec.items(root.fields.get(name))
+        return shaped(list(map(float, items)) if spec.item is Kind.NUMBER else items)
 
     async def targets(root: list[_Values], info: Info) -> list[Any]:
         held = [spec.items(each.fields.get(name)) for each in root]

@@ -16,7 +16,8 @@ from domain.errors import Invalid, TooLarge
 from domain.gate import Secrecy
 from domain.paging import Order, Page, Window
 from domain.publications import PublicationRef
-from domain.typed_fields import BadField, FieldSpec
+from domain.typed_fields import BadField, FieldSpec, Kind
+from services import references
 from services.desk import LAST_CHANGED, only_owner
 from services.product import Product
 from services.reading import NEWEST_FIRST
@@ -40,6 +41,7 @@ _BEST_FIRST = Order[Hit]("search", run_time=AwareDatetime, run_id=str, rank=floa
 
 async def criteria(
     product: Product,
+    reader: Actor | None,
     *,
     type: str | None = None,
     text: str | None = None,
@@ -49,7 +51,10 @@ async def criteria(
     fields: Sequence[Mapping[str, Any]] | None = None,
     **exact: Any,
 ) -> Criteria:
-    """Check what a caller asks for, and put it as the index holds it."""
+    """Check what a caller asks for, and put it as the index holds it.
+
+    A `reader` of publications finds nothing by a reference that they would be shown as null.
+    """
     config = product.config
     config.known_type(type)
     config.require_vocabulary(vocabulary)
@@ -63,7 +68,11 @@ async def criteria(
     if len(fields or ()) > MAX_FILTERS:
         raise TooLarge("field filters", MAX_FILTERS, field="where")
     for given in fields or ():
-        _filter(wanted, _declaration(product, type, given["name"]), given)
+        spec = _declaration(product, type, given["name"])
+        _filter(wanted, spec, given)
+        guarded = reader if spec.item is Kind.REFERENCE else None
+        if guarded and not await references.readable(product, guarded, [given["equals"]]):
+            wanted.tag_sets.append([])
     return wanted
 
 
@@ -96,7 +105,7 @@ async def feed(product: Product, wanted: Criteria, window: Window) -> Page[Publi
 
 async def entries(product: Product, actor: Actor, window: Window, **asked: Any) -> Page[Entry]:
     actor.require(Role.AUTHOR)
-    wanted = await criteria(product, owner=only_owner(actor), **asked)
+    wanted = await criteria(product, None, owner=only_owner(actor), **asked)
     finder = product.finder
     rows = await product.read(finder.entries, wanted, LAST_CHANGED.start(window), window.first + 1)
     return LAST_CHANGED.page(window, rows, partial(product.read, finder.count_entries, wanted))

@@ -9,10 +9,11 @@ from domain.blockers import require_publishable
 from domain.entries import Entry, checked_note
 from domain.errors import Stale
 from domain.gate import State, Visibility
+from domain.jobs import JobAction
 from services.access import lock_entry, require_own
 from services.deliveries import announcing
 from services.product import Product, Unit
-from services.projection import Live, refresh, transition
+from services.projection import Live, refresh, store, transition
 from services.rendering import render
 
 
@@ -36,7 +37,17 @@ async def take_offline(unit: Unit, entry: Entry) -> Entry:
     if entry.live is None:
         return entry
     unit.audit(Action.ENTRY_UNPUBLISHED, entry.id, entry.live)
-    return await transition(unit, entry, entry.offline(State.UNPUBLISHED))
+    return await restate(unit, await transition(unit, entry, entry.offline(State.UNPUBLISHED)))
+
+
+async def restate(unit: Unit, entry: Entry) -> Entry:
+    """An entry that is offline is SCHEDULED for as long as a publish waits."""
+    if entry.live is not None or entry.state is State.DELETED:
+        return entry
+    jobs = await unit.product.jobs.waiting(unit.conn, [entry.id])
+    waits = any(job.action is JobAction.PUBLISH for job in jobs)
+    state = State.SCHEDULED if waits else entry.resting_state
+    return entry if state is entry.state else await store(unit, entry, replace(entry, state=state))
 
 
 async def publish(

@@ -1,6 +1,5 @@
 """Publishing, unpublishing and releasing at a set time."""
 
-from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
@@ -12,12 +11,11 @@ from domain.audit import Action
 from domain.blockers import require_publishable
 from domain.entries import Entry
 from domain.errors import Conflict, NotFound, Refusal
-from domain.gate import State
 from domain.ids import new_id
 from domain.jobs import MAX_ATTEMPTS, Job, JobAction, JobStatus
 from domain.paging import Order, Page, Window
 from domain.releases import ReleaseState
-from services import projection, publishing, releases
+from services import publishing, releases
 from services.access import lock_entry, require_editable
 from services.product import Product, Unit
 
@@ -46,7 +44,7 @@ async def schedule(unit: Unit, entry: Entry, revision: int | None, at: datetime)
             return job
     action = JobAction.UNPUBLISH if revision is None else JobAction.PUBLISH
     job = await _add(unit, action, at, entry_id=entry.id, revision=revision)
-    await _restate(unit, entry)
+    await publishing.restate(unit, entry)
     return job
 
 
@@ -145,7 +143,7 @@ async def _lock(unit: Unit, job: Job | None) -> tuple[Job, Entry | None]:
 async def _finish(unit: Unit, job: Job, entry: Entry | None) -> None:
     await unit.product.jobs.update(unit.conn, job)
     if entry:
-        await _restate(unit, entry)
+        await publishing.restate(unit, entry)
 
 
 async def _add(
@@ -163,12 +161,3 @@ async def _add(
     await unit.product.jobs.add(unit.conn, job)
     unit.audit(Action.JOB_SCHEDULED, entry_id, revision, job=job_id, does=action, at=at)
     return job
-
-
-async def _restate(unit: Unit, entry: Entry) -> None:
-    """An entry that is offline is SCHEDULED for as long as a publish waits."""
-    if entry.live is None and entry.state is not State.DELETED:
-        jobs = await unit.product.jobs.waiting(unit.conn, [entry.id])
-        waits = any(job.action is JobAction.PUBLISH for job in jobs)
-        if (state := State.SCHEDULED if waits else entry.resting_state) is not entry.state:
-            await projection.store(unit, entry, replace(entry, state=state))

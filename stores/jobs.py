@@ -77,12 +77,15 @@ class JobStore:
             .returning(jobs)
         )
 
-        audit = tables["audit"]
-        later_job = exists().where(
-            equals(jobs.c.entry_id),
+        audit, members = tables["audit"], tables["members"]
+        later = exists().where(
             jobs.c.status == JobStatus.DONE.value,
             jobs.c.run_at > param(jobs.c.run_at),
             jobs.c.next_at >= param(jobs.c.created_at),
+        )
+        later_job = later.where(equals(jobs.c.entry_id))
+        later_release = later.where(
+            jobs.c.release_id == members.c.release_id, equals(members.c.entry_id)
         )
         later_by_hand = exists().where(
             equals(audit.c.entry_id),
@@ -91,7 +94,7 @@ class JobStore:
             audit.c.at > param(jobs.c.created_at),
             audit.c.data.op("->>")("job").is_(None),
         )
-        self._overtaken = Statement(select(or_(later_job, later_by_hand)))
+        self._overtaken = Statement(select(or_(later_job, later_release, later_by_hand)))
 
         key, start = keyset(*order)
         with_status = select(jobs).where(equals(jobs.c.status))

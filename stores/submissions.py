@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from sqlalchemy import Integer, Text, bindparam, delete, func, select
+from sqlalchemy import Integer, Text, bindparam, delete, exists, select
 
+from domain.audit import Action
 from domain.entries import Submission
 from domain.gate import State
 from domain.times import EPOCH
@@ -36,14 +37,17 @@ class SubmissionStore:
         order = table.c.submitted_at, table.c.entry_id
         tables.index("submissions_order", *order)
 
-        entries = tables["entries"]
+        entries, audit = tables["entries"], tables["audit"]
+        published_since = exists().where(
+            audit.c.entry_id == table.c.entry_id,
+            audit.c.action == Action.ENTRY_PUBLISHED.value,
+            audit.c.revision >= table.c.number,
+            audit.c.at >= table.c.submitted_at,
+        )
         waiting = (
             select(table)
             .join(entries)
-            .where(
-                entries.c.state != State.DELETED.value,
-                func.coalesce(entries.c.live, 0) < table.c.number,
-            )
+            .where(entries.c.state != State.DELETED.value, ~published_since)
         )
         queue = waiting.where(equals_if_given(entries.c.owner))
         key, start = keyset(*order)

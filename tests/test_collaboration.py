@@ -7,7 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from domain.merging import merge_text
+from domain.content import MAX_BODY, Content
+from domain.errors import TooLarge
+from domain.merging import merge, merge_text
 
 PREVIEW = "query($token: String!) { preview(token: $token) { title html } }"
 TEXT = st.text("ab \n", max_size=30)
@@ -31,6 +33,9 @@ def merged(base, ours, theirs):
         ("one\n", "zero\none\n", "one\ntwo\n", "zero\none\ntwo\n"),
         ("a b c", "x b y", "a z c", "x z y"),
         ("a b c", "x y z", "a q c", None),
+        ("It cost 1,000.", "It cost 2,000.", "It cost 1,500.", None),
+        ("On 2027-03-10", "On 2027-04-10", "On 2027-03-31", None),
+        ("晴れ。寒い。", "雨。寒い。", "晴れ。暑い。", "雨。暑い。"),
         ("one\n", "one\nmine\n", "one\nyours\n", None),
         ("one\ntwo words\nthree\n", "one\nthree\n", "one\ntwo more words\nthree\n", None),
     ],
@@ -90,6 +95,34 @@ async def test_a_stale_save_merges_or_names_its_conflicts(gateway, editor):
         "fields": {"y": 2},
         "terms": [{"name": "B"}, {"name": "C"}],
     }
+
+
+async def test_line_ends_and_key_order_are_no_edits(editor):
+    entry = await editor.create(body="a b\nc\n", fields={"size": {"w": 1, "h": 2}})
+    await editor.save(entry, body="a b\nnew\nc\n", fields={"size": {"w": 5, "h": 2}})
+    ours = {"body": "x b\r\nc\r\n", "fields": {"size": {"h": 2, "w": 1}, "more": 1}}
+    stale = {"entryId": entry["id"], "expectedRevision": 1, "merge": True}
+    assert await editor.mutate("saveRevision", "head { body fields }", **stale, content=ours) == {
+        "head": {"body": "x b\nnew\nc\n", "fields": {"size": {"w": 5, "h": 2}, "more": 1}}
+    }
+
+
+def test_a_merge_past_a_limit_is_refused():
+    half, authorship = "x" * (MAX_BODY // 2), {"mode": "imported", "imported_from": "Archive"}
+    bodies = "a\n", f"{half}\na\n", f"a\n{half}"
+    with pytest.raises(TooLarge):
+        merge(*(Content(slug="a", authorship=authorship, body=body) for body in bodies))
+
+
+async def test_a_published_submission_does_not_come_back(editor):
+    entry = await editor.create(publish=False)
+    first, queue = {"entryId": entry["id"], "revision": 1}, "{ reviewQueue { totalCount } }"
+    await editor.mutate("submitForReview", **first)
+    await editor.mutate("publish", **first)
+    await editor.mutate("unpublish", entryId=entry["id"])
+    assert await editor(queue) == {"totalCount": 0}
+    await editor.mutate("submitForReview", **first)
+    assert await editor(queue) == {"totalCount": 1}
 
 
 async def test_the_review_queue(launch):

@@ -67,6 +67,12 @@ async def test_a_job_publishes_its_own_revision_at_its_time(gateway, editor):
     assert await gateway.anonymous.feed() == []
 
 
+async def test_unpublishing_shows_that_a_publish_still_waits(editor):
+    entry = await editor.create()
+    await schedule(editor, entry, NOON)
+    assert (await editor.mutate("unpublish", entryId=entry["id"]))["state"] == "SCHEDULED"
+
+
 async def test_cancelling_deleting_and_refusals(gateway, editor):
     entry = await editor.create(publish=False)
     job = await schedule(editor, entry, NOON)
@@ -78,7 +84,7 @@ async def test_cancelling_deleting_and_refusals(gateway, editor):
 
     held = {"entryId": (await editor.create(publish=False, authorship=AI))["id"], "revision": 1}
     zoneless = await editor.refusal_of("schedulePublish", "id", **held, at="2040-03-29T12:00:00")
-    assert (zoneless["code"], zoneless["field"]) == ("request.invalid", "at")
+    assert (zoneless["code"], zoneless["field"]) == ("time.no_offset", "at")
     refusal = await editor.refusal_of("schedulePublish", "id", **held, at=NOON.isoformat())
     assert refusal["code"] == "ai_generated_unreviewed"
 
@@ -111,6 +117,24 @@ async def test_a_late_publish_does_not_undo_a_later_decision(gateway, editor):
     await run_at(gateway, NOON + LEASE)
     assert len(await jobs(editor, "SKIPPED")) == 2
     assert await gateway.anonymous.feed() == []
+
+
+async def test_a_late_publish_does_not_undo_a_later_release(gateway, editor):
+    entry = await editor.create(publish=False)
+    await schedule(editor, entry, NOON)
+    await gateway.product.read(gateway.product.jobs.claim, NOON, 10)  # by a worker that then dies
+    members = [{"entryId": entry["id"], "revision": None}]
+    release = await editor.mutate("createRelease", "id", name="Recall", members=members)
+    await editor.mutate("scheduleRelease", "id", **release, at=(NOON + LEASE / 2).isoformat())
+    await run_at(gateway, NOON + LEASE / 2)
+    await run_at(gateway, NOON + LEASE)
+    assert len(await jobs(editor, "SKIPPED")) == 1
+
+
+async def test_a_forgotten_revision_takes_nothing_offline(editor):
+    members = [{"entryId": (await editor.create())["id"]}]
+    refusal = await editor.refusal_of("createRelease", "id", name="R", members=members)
+    assert refusal["field"] == "members[0].revision"
 
 
 async def test_a_job_that_kills_every_worker_is_abandoned(gateway, editor):

@@ -67,11 +67,22 @@ async def test_a_reference_to_something_unpublished_is_null(gateway, editor):
         "id"
     ]
 
+    by_sequel = f'where: [{{name: "sequel", equals: "{target["id"]}"}}]'
+    assert await gateway.anonymous.feed(by_sequel) == ["tide-tables"]
+
     await editor.mutate("unpublish", entryId=target["id"])
+    assert await gateway.anonymous.feed(by_sequel) == []
+    assert await editor(f"{{ entries({by_sequel}) {{ totalCount }} }}") == {"totalCount": 1}
     hidden = {"subtitle": "S", "sequel": None, "related": []}
     assert await gateway.anonymous.publication(entry, "fields") == {"fields": hidden}
     shown = await gateway.anonymous.publication(entry, selection)
     assert shown["typedFields"] == {"sequel": None, "related": []}
+
+
+async def test_a_huge_whole_number_is_a_float(editor):
+    entry = await editor.create(fields=GOOD | {"stars": 2**62 + 1})
+    shown = await editor.publication(entry, "typedFields { ... on PostFields { stars } }")
+    assert shown == {"typedFields": {"stars": 2.0**62}}
 
 
 async def test_filters(gateway, editor):

@@ -129,7 +129,7 @@ async def test_bad_input_names_its_field_and_writes_nothing(gateway, editor):
     ]:
         refusal = await editor.refusal_of("createEntry", content=good | content)
         assert refusal["field"] == f"content.{field}"
-        assert refusal["code"] in {"request.invalid", "request.too_large"}
+        assert refusal["code"] in {"request.invalid", "request.too_large", "time.no_offset"}
     assert (await editor.refusal_of("createEntry", type="poem", content=good))["field"] == "type"
     for table in ("entries", "revisions", "terms", "paths"):
         assert await gateway.sql(f"select from {{p}}_{table}") == []
