@@ -38,6 +38,7 @@ def serve(
     port: Annotated[int, Parameter(validator=validators.Number(gte=0, lte=65535))] = 8000,
     workers: Annotated[int, Parameter(validator=validators.Number(gte=1))] = 1,
     no_tasks: bool = False,
+    console_token: Annotated[str, Parameter(env_var="CONSOLE_TOKEN")] = "",
 ) -> None:
     """Serve the API and run the background tasks.
 
@@ -47,10 +48,14 @@ def serve(
     port: The port to listen on; 0 takes any free one.
     workers: How many processes share the port.
     no_tasks: Leave the background tasks to `masthead work`.
+    console_token: Print a link that signs in to the console with this token.
     """
     with server.listen(host, port) as listener:
         name = f"[{host}]" if ":" in host else host
-        config = load_config(base_url=f"http://{name}:{listener.getsockname()[1]}")
+        address = f"http://{name}:{listener.getsockname()[1]}"
+        config = load_config(base_url=address)
+        if console_token and config.console.enabled:
+            print(f"Sign in to the console: {address}/console#token={console_token}", flush=True)
         with startup.database_url(config) as url:
             server.serve(config, url, listener, workers, not no_tasks)
 

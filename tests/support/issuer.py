@@ -21,6 +21,7 @@ class Issuer(ThreadingHTTPServer):
         self.settings = {"issuer": self.url, "audience": "masthead", "client_id": "console"}
         self.settings["roles"] = {"desk": "editor", "staff": "reader"}
         self.grants = {}
+        self.refresh_tokens = set()
         self.rotate()
 
     def rotate(self):
@@ -58,20 +59,22 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
+        if not self.redeem(form):
+            return self.answer(400, {"error": "invalid_grant"})
+        self.server.refresh_tokens.add(refresh := secrets.token_hex(8))
+        tokens = {"access_token": self.server.token(), "refresh_token": refresh}
+        return self.answer(200, tokens | {"token_type": "Bearer", "expires_in": 300})
+
+    def redeem(self, form):
+        """A code or a refresh token works once."""
+        if form["grant_type"] == "refresh_token":
+            known = form["refresh_token"] in self.server.refresh_tokens
+            self.server.refresh_tokens.discard(form["refresh_token"])
+            return known
         asked = self.server.grants.pop(form["code"], {})
-        proof = (
-            urlsafe_b64encode(sha256(form["code_verifier"].encode()).digest()).decode().rstrip("=")
-        )
-        if (proof, form["redirect_uri"]) == (
-            asked.get("code_challenge"),
-            asked.get("redirect_uri"),
-        ):
-            self.answer(
-                200,
-                {"access_token": self.server.token(), "token_type": "Bearer", "expires_in": 300},
-            )
-        else:
-            self.answer(400, {"error": "invalid_grant"})
+        proof = urlsafe_b64encode(sha256(form["code_verifier"].encode()).digest()).decode()
+        expected = asked.get("code_challenge"), asked.get("redirect_uri")
+        return (proof.rstrip("="), form["redirect_uri"]) == expected
 
     def answer(self, status, body, **headers):
         self.send_response(status)

@@ -1,7 +1,7 @@
 // Signs in, and then shows the screen that the address names.
 
 import { render } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Editor } from "./editor/screen.js";
 import { graphql } from "./lib/api.js";
 import * as auth from "./lib/session.js";
@@ -44,7 +44,7 @@ const Missing = () =>
 function Console() {
   const [hash, setHash] = useState(location.hash);
   const main = useRef();
-  useEffect(() => {
+  useLayoutEffect(() => {
     const follow = () => {
       setHash(location.hash);
       main.current?.focus();

@@ -1,8 +1,7 @@
 // Choosing terms by name. A name that is new becomes a term when the draft is saved.
 
-import { useId } from "preact/hooks";
 import { useQuery } from "../lib/hooks.js";
-import { Field, html, words } from "../lib/ui.js";
+import { Field, html, useId, words } from "../lib/ui.js";
 
 const TERMS = "query($vocabulary: String) { terms(vocabulary: $vocabulary) { nodes { name slug } } }";
 

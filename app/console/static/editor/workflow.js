@@ -14,10 +14,12 @@ const DAY_MS = 86_400_000;
 
 /** Wrap a step that takes `entryId` and `revision`. */
 const onceSaved = (step) => async (manuscript, ...more) => {
-  const wasBehind = manuscript.isBehind;
+  const { isBehind, base } = manuscript;
   const revision = await saveOrSettle(manuscript);
   if (!revision) return;
-  if (wasBehind) return toast("Merged with your colleague's changes. Read them, then go on.");
+  if (isBehind || revision > base.number + 1) {
+    return toast("Merged with your colleague's changes. Read them, then go on.");
+  }
   await step({ entryId: manuscript.id, revision }, ...more);
   await manuscript.refresh();
 };

@@ -2,7 +2,7 @@
 
 import htm from "htm";
 import { h } from "preact";
-import { useEffect, useId, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import { session } from "./session.js";
 import { briefTime, fullTime, ZONE } from "./times.js";
 
@@ -25,6 +25,11 @@ export const count = (number, one, many = `${one}s`) =>
 export const commaList = (text) => text.split(",").map((each) => each.trim()).filter(Boolean);
 
 export const titleOf = (entry) => entry.head.title || "Untitled";
+
+let lastId = 0;
+
+/** Preact's own ids repeat between render roots, and each dialog is one. */
+export const useId = () => useMemo(() => `id${++lastId}`, []);
 
 export function toast(message, tone = "") {
   const note = Object.assign(document.createElement("p"), { textContent: message, className: tone });
