@@ -24,7 +24,7 @@ class Item(BaseModel):
     """The parts of an item that Masthead itself reads. A mapping can read any other."""
 
     id: str = Field(pattern=ITEM_ID)
-    revision: Annotated[int, Field(ge=0, lt=2**31)]
+    revision: Annotated[int, Field(ge=0, lt=2**31, strict=True)]
     source_key: str | None = None
     canonical_url: str | None = None
     title: str | None = None

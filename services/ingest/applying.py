@@ -58,7 +58,7 @@ async def apply(unit: Unit, attempt: Attempt) -> ItemRecord:
             result = await _apply(own, attempt, record)
             await own.appends.flush(unit.conn)
     except Hold as hold:
-        result = replace(_settled(unit, record, Outcome.HELD, hold), revision=int(raw["revision"]))
+        result = replace(_settled(unit, record, Outcome.HELD, hold), revision=raw["revision"])
     except Refusal as refusal:
         result = failed(unit, record, refusal)
     except Exception:
