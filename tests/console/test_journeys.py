@@ -22,7 +22,7 @@ FIELDS = {
 
 async def test_writing_reviewing_and_publishing(visits):
     types = {"post": {"require_approval": True, "fields": FIELDS}}
-    gateway = await visits.launch(types=types, gate={"min_words": 5})
+    gateway = await visits.launch(types=types, gate={"min_words": 15})
     chart = await gateway.editor.create("Chart", type="page")
     author = await visits.open(gateway.author)
     assert gateway.author.token not in author.page.url
@@ -34,9 +34,9 @@ async def test_writing_reviewing_and_publishing(visits):
     await author.body.fill(f"**High** tide {SCRIPT}")
     await expect(author.preview.locator("strong")).to_have_text("High")
     await expect(author.preview.locator("img, script")).to_have_count(0)
-    await author.sees("It is too short: 4 of 5 words")
+    await author.sees("It is too short: 12 of 15 words")
     await author.sees("A required field is empty")
-    await author.body.fill("High tide comes at noon today.")
+    await author.body.fill("High tide comes at noon today. " * 3)
     await author.press("Details")
     await author.field("Depth (required)").press_sequentially("1.05")
     await author.field("Add an item").select_option("south")
@@ -112,10 +112,11 @@ async def test_no_text_is_lost(visits):
 
     # The server takes an autosave, and its answer is lost.
     async def lose_answer(route):
-        if "saveDraft" not in route.request.post_data:
-            return await route.fallback()
-        await route.fetch()
-        await route.abort()
+        if "saveDraft" in route.request.post_data:
+            await route.fetch()
+            await route.abort()
+        else:
+            await route.fallback()
 
     await tab.page.route("**/graphql", lose_answer)
     await tab.body.fill("One, all mine.\n\nTwo.\n\nThree.\n")

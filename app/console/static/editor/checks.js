@@ -44,7 +44,8 @@ export function Verdict({ gate, blockers }) {
   ];
   function explain({ code, detail }) {
     const [matter, remedy] = REASONS[code] ?? [code];
-    return html`<li>${matter}${detail && `: ${detail}`}<small>${remedy}</small></li>`;
+    const figures = detail && remedy !== APPROVE ? `: ${detail}` : "";
+    return html`<li>${matter}${figures}<small>${remedy}</small></li>`;
   }
   return html`<div class="verdict">
     <strong class=${tone}>${text}</strong>
