@@ -14,6 +14,8 @@ from stores.sql import Statement, equals
 from stores.state import current_epoch
 from stores.tables import Tables
 
+PAGES_AHEAD = 50
+"""A list is counted only this far past the page shown, so that its length costs nothing."""
 _LIMIT, _OFFSET = (bindparam(name, type_=BigInteger) for name in ("limit", "offset"))
 
 
@@ -54,10 +56,11 @@ class SiteStore:
             rows = select(live.c.id, live.c.published_at).where(
                 live.c.secrecy == Secrecy.LISTED.value, *(equals(live.c[name]) for name in given)
             )
-        newest = (rows.selected_columns[name].desc() for name in ("published_at", "id"))
-        page = rows.order_by(*newest).limit(_LIMIT).offset(_OFFSET).subquery()
+        rows = rows.order_by(*(rows.selected_columns[n].desc() for n in ("published_at", "id")))
+        page = rows.limit(_LIMIT).offset(_OFFSET).subquery()
         version = select(live.c.version).where(live.c.id == page.c.id).scalar_subquery()
-        total = select(func.count()).select_from(rows.subquery()).scalar_subquery()
+        counted = rows.limit(_OFFSET + _LIMIT * PAGES_AHEAD).subquery()
+        total = select(func.count()).select_from(counted).scalar_subquery()
         epoch = current_epoch(self._tables)
         query = select(page.c.id, version, epoch, page.c.published_at, total)
         return Statement(query.order_by(page.c.published_at.desc(), page.c.id.desc()))

@@ -10,6 +10,7 @@ import time
 import tomllib
 from base64 import urlsafe_b64encode
 from contextlib import suppress
+from datetime import UTC, datetime
 from itertools import count
 from random import Random
 
@@ -21,6 +22,7 @@ from domain.blocks.parsing import parse
 from domain.blocks.settings import RenderingConfig
 from domain.blocks.tree import serialize
 from domain.errors import Refusal
+from domain.ingest.signatures import is_signed
 from domain.paging import Window
 from domain.routing.item import Item
 from domain.routing.rules import route
@@ -61,6 +63,13 @@ def routing_rules(text):
             assert not re.search(r"[*?\[\]\\\x00-\x1f]", each.channel)
 
 
+def signatures(text):
+    """The example is a second too old, so nothing made from it may pass."""
+    now = datetime.fromtimestamp(1_900_000_301, UTC)
+    assert not is_signed(b'{"event":{}}', text, None, ["whsec_demo"], now)
+
+
+SIGNATURE = "0d6be7d59b4c748353f3e4fdb26079612053ff4527602fd770dd86645eab22ba"
 DOMAINS = (ROOT / "domain/routing/domains.toml").read_text().split("[[domain]]")[1:]
 TARGETS = {
     blocks: [
@@ -70,6 +79,7 @@ TARGETS = {
         ":::quote{by=a}\n> - [^1]\n\n[^1]: b\n:::\n:::embed{url=javascript:a}:::",
     ],
     cursors: ['["entries","2027-01-01T00:00:00.5+01:00","ent_1"]', '["entries",1e18,"\\u0000"]'],
+    signatures: [f"t=1900000000,v2={SIGNATURE}", f" v2=00, t=1900000300 ,v1=a,v2={SIGNATURE}"],
     routing_rules: [f"[[domain]]{each}" for each in DOMAINS],
 }
 
