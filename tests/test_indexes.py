@@ -1,0 +1,95 @@
+"""EXPLAIN on every statement that the stores hold, against large tables."""
+
+import json
+
+from sqlalchemy import ARRAY, JSON, Boolean, DateTime, Integer, LargeBinary, Numeric, Uuid
+from sqlalchemy.dialects.postgresql import TSVECTOR
+
+from stores import Stores, migrations
+from stores.sql import Statement
+from tests.support.gateway import connect_once
+
+ROWS = 5000
+SMALL = {"product", "cursors", "tokens", "channels", "webhooks", "destinations", "tallies"}
+SMALL |= {"horizons", "inbox"}  # a row for each channel, and a queue that is kept empty
+WHOLE_TABLE = {
+    *("audit.count", "terms.count", "releases.count", "submissions.count"),
+    *("items.count_rejections", "delivery_desk.count", "delivery_desk.totals"),
+    *("paths.release_all", "finder.clear", "terms.of_vocabulary"),
+}
+"""Statements whose job is to count, clear or list a whole table."""
+_VALUES = [
+    (ARRAY, "array[n::text]"),
+    (JSON, "'{}'"),
+    (TSVECTOR, "n::text::tsvector"),
+    (Boolean, "n % 2 = 0"),
+    (DateTime, "now() - n * interval '1 minute'"),
+    (Uuid, "gen_random_uuid()"),
+    (LargeBinary, "n::text::bytea"),
+    (Integer | Numeric, "n"),
+    (object, "n::text"),
+]
+
+
+def statements(holder, name):
+    if isinstance(holder, Statement):
+        yield name, holder
+    elif isinstance(holder, dict | list | tuple):
+        for each in holder.values() if isinstance(holder, dict) else holder:
+            yield from statements(each, name)
+    elif type(holder).__name__.endswith(("Store", "Stores")):
+        for key, each in vars(holder).items():
+            yield from statements(each, f"{name}.{key.lstrip('_')}".lstrip("."))
+
+
+def unaided(plan, partial, limited=False):
+    """Yield the tables that a plan reads from end to end."""
+    kind = plan["Node Type"]
+    walks_index = kind in {"Index Scan", "Index Only Scan"} and "Index Cond" not in plan
+    if kind == "Seq Scan" or (walks_index and not limited and plan["Index Name"] not in partial):
+        yield plan["Relation Name"]
+    for below in plan.get("Plans", ()):
+        yield from unaided(below, partial, kind == "Limit" or (limited and kind != "Sort"))
+
+
+async def test_an_index_lies_under_each_statement(database_url, prefix):
+    await migrations.upgrade(database_url, prefix)
+    stores, conn, found = Stores(prefix), await connect_once(database_url), {}
+    tables = stores.tables.metadata.tables
+    large = {name for name in tables if name.removeprefix(f"{prefix}_") not in SMALL}
+    partial = {
+        i.name
+        for t in tables.values()
+        for i in t.indexes
+        if i.dialect_options["postgresql"]["where"] is not None
+    }
+    async with conn.transaction():
+        await conn.execute("set local session_replication_role = replica")  # no foreign keys
+        for name in large:
+            columns = [column for column in tables[name].c if not column.identity]
+            values = [
+                next(sql for kind, sql in _VALUES if isinstance(c.type, kind)) for c in columns
+            ]
+            names = ", ".join(f'"{column.name}"' for column in columns)
+            await conn.execute(
+                f"insert into {name} ({names}) select {', '.join(values)} "
+                f"from generate_series(1, {ROWS}) n; analyze {name}"
+            )
+        # With no values to go by, the planner guesses at a tenth of a table and would scan it.
+        await conn.execute("set local plan_cache_mode = force_generic_plan")
+        for way in ("enable_seqscan", "enable_mergejoin", "enable_hashjoin", "jit"):
+            await conn.execute(f"set local {way} = off")
+        checked = list(statements(stores, ""))
+        for name, statement in checked:
+            sql, parameters = statement.compiled
+            nulls = f"({', '.join(['null'] * len(parameters))})" if parameters else ""
+            await conn.execute(f"prepare checked as {sql}")
+            (explained,) = json.loads(
+                await conn.fetchval(f"explain (format json) execute checked{nulls}")
+            )
+            await conn.execute("deallocate checked")
+            if scanned := large.intersection(unaided(explained["Plan"], partial)):
+                found[name] = scanned
+    await conn.close()
+    assert len(checked) > 100
+    assert sorted(found.keys() - WHOLE_TABLE) == []
