@@ -28,7 +28,7 @@ _MEDIA_TYPES = {
 _FILES = {
     file.relative_to(STATIC).as_posix(): file
     for file in STATIC.rglob("*")
-    if file.suffix in _MEDIA_TYPES and file.name != "index.html"
+    if file.suffix in _MEDIA_TYPES
 }
 _HEADERS = {
     "cache-control": "no-cache",
@@ -36,10 +36,13 @@ _HEADERS = {
     "x-robots-tag": "noindex, nofollow",
 }
 _NOTHING = "default-src 'none'; base-uri 'none'; form-action 'none'"
-_EXPLORER_POLICY = (
-    f"{_NOTHING}; script-src 'self'; style-src 'self' 'unsafe-inline'; font-src data:; "
-    "img-src 'self' data:; connect-src 'self'; frame-ancestors 'self'"
-)
+_POLICIES = {
+    # A preview shows a body's images, wherever they are.
+    "index.html": "style-src 'self'; img-src 'self' https:; frame-src 'self'; "
+    "frame-ancestors 'none'",
+    "explorer/graphiql.html": "style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "font-src data:; frame-ancestors 'self'",
+}
 
 
 def routes(product: Product) -> list[Route]:
@@ -54,10 +57,10 @@ class _Console:
         self._product = product
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        name = scope["path_params"].get("name")
-        if not name:
+        name = scope["path_params"].get("name") or "index.html"
+        if name in _POLICIES:
             issuer = await self._issuer()
-            document = _page(URL(issuer["tokenEndpoint"]).origin if issuer else "")
+            document = _page(name, URL(issuer["tokenEndpoint"]).origin if issuer else "")
         elif name == "settings.json":
             settings = {"name": self._product.config.site.name, "issuer": await self._issuer()}
             document = Document(orjson.dumps(settings), "application/json", _HEADERS)
@@ -84,26 +87,19 @@ class _Console:
 
 
 @cache
-def _file(name: str) -> Document:
-    return _document(_FILES[name], _EXPLORER_POLICY)
+def _file(name: str, policy: str | None = None) -> Document:
+    file, extra = _FILES[name], {"content-security-policy": policy} if policy else {}
+    document = Document(file.read_bytes(), _MEDIA_TYPES[file.suffix], _HEADERS | extra)
+    document.compress(keep_plain=False)
+    return document
 
 
 @cache
-def _page(issuer_origin: str) -> Document:
-    """Its one inline script is the import map. A preview shows a body's images from anywhere."""
-    page = STATIC / "index.html"
-    (import_map,) = re.findall(rb'<script type="importmap">(.*?)</script>', page.read_bytes(), re.S)
-    digest = b64encode(sha256(import_map.replace(b"\r\n", b"\n")).digest()).decode()
-    policy = (
-        f"{_NOTHING}; script-src 'self' 'sha256-{digest}'; style-src 'self'; font-src 'self'; "
-        "img-src 'self' https:; frame-src 'self'; frame-ancestors 'none'; "
-        f"connect-src 'self' {issuer_origin}"
-    )
-    return _document(page, policy.strip())
-
-
-def _document(file: Path, policy: str) -> Document:
-    headers = _HEADERS | ({"content-security-policy": policy} if file.suffix == ".html" else {})
-    document = Document(file.read_bytes(), _MEDIA_TYPES[file.suffix], headers)
-    document.compress(keep_plain=False)
-    return document
+def _page(name: str, issuer_origin: str) -> Document:
+    """The only inline script that may run is the page's import map."""
+    text = _FILES[name].read_text(encoding="utf-8")
+    maps = re.findall(r'<script type="importmap">(.*?)</script>', text, re.S)
+    hashes = [f"'sha256-{b64encode(sha256(each.encode()).digest()).decode()}'" for each in maps]
+    scripts = " ".join(["script-src 'self'", *hashes])
+    connections = f"connect-src 'self' {issuer_origin}".strip()
+    return _file(name, "; ".join([_NOTHING, scripts, connections, _POLICIES[name]]))

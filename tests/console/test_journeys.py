@@ -74,7 +74,7 @@ async def test_writing_reviewing_and_publishing(visits):
 
     await editor.follow("Entries")
     await editor.sees("2 entries")
-    await editor.field("Term").fill("harbour")
+    await editor.field("Term").fill("Harbour")
     await expect(editor.row("Chart")).to_have_count(0)
     await expect(editor.row(SCRIPT)).to_contain_text("Published")
     await editor.field("Term").fill("")
@@ -181,9 +181,9 @@ async def test_history_scheduling_previews_and_releases(visits):
 
     # In Berlin, 02:30 does not come on the first of these days, and comes twice on the second.
     await tab.press("Publish")
-    await tab.answer("Publish", When="2099-03-29T02:30")
+    await tab.answer("Schedule", When="2099-03-29T02:30")
     await tab.sees("The clocks in Europe/Berlin skip 2099-03-29 02:30")
-    await tab.answer("Publish", When="2099-10-25T02:30")
+    await tab.answer("Schedule", When="2099-10-25T02:30")
     await tab.sees("Scheduled.")
     (job,) = (await gateway.editor.entry(entry, "scheduled { runAt }"))["scheduled"]
     assert job["runAt"].startswith("2099-10-25T00:30")
@@ -296,6 +296,15 @@ async def test_single_sign_on_and_the_explorer(visits):
         explorer = tab.page.frame_locator("iframe")
         await explorer.get_by_role("button", name="Execute query").click()
         await expect(explorer.get_by_label("Result Window")).to_contain_text("Ferries")
+        await explorer.get_by_role("button", name="Watch").click()
+        async with tab.page.expect_websocket():
+            await explorer.get_by_role("button", name="Execute query").click()
+
+        async def announced():
+            await gateway.editor.create("Tides", terms=[{"name": "Harbour"}])
+            return "Tides" in await explorer.get_by_label("Result Window").inner_text()
+
+        await eventually(announced)
 
         await tab.press("Sign out")
         await tab.page.goto(f"{visits.origins[0]}/console?code=stale&state=other")

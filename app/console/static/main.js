@@ -2,20 +2,14 @@
 
 import { render } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Editor } from "./editor/screen.js";
 import { graphql } from "./lib/api.js";
 import * as auth from "./lib/session.js";
 import { can, session } from "./lib/session.js";
-import { Empty, html, Screen, words } from "./lib/ui.js";
-import { Channel } from "./screens/channel.js";
-import { Channels } from "./screens/channels.js";
-import { Deliveries } from "./screens/deliveries.js";
+import { Empty, html, Loaded, Screen, words } from "./lib/ui.js";
 import { Entries, Review, Schedule } from "./screens/entries.js";
-import { Release, Releases } from "./screens/releases.js";
 import { SignIn } from "./screens/sign-in.js";
-import { Tokens } from "./screens/tokens.js";
-import { Webhooks } from "./screens/webhooks.js";
 
+const VIEWER = "{ viewer { id name role isPerson } }";
 const PRODUCT = `{
   vocabularies
   types { name isDefault fields { name type of choices to required label help } }
@@ -26,15 +20,42 @@ const Explorer = () =>
     <iframe class="explorer" title="GraphiQL" src="/console/explorer/graphiql.html"></iframe>
   <//>`;
 
+/** A screen whose code is fetched when it is first shown, so that the list opens sooner. */
+function lazy(path, name) {
+  let View;
+  return function Lazy(props) {
+    const [error, setError] = useState();
+    useLayoutEffect(() => {
+      if (View) return;
+      import(path)
+        .then((module) => {
+          View = module[name];
+          setError(null);
+        })
+        .catch(() => setError(new Error("This screen could not be loaded.")));
+    }, []);
+    const query = { data: View, error, reload: () => location.reload() };
+    return html`<${Loaded} query=${query}>${() => html`<${View} ...${props} />`}<//>`;
+  };
+}
+
 const SECTIONS = {
-  entries: { role: "AUTHOR", list: Entries, one: Editor },
+  entries: { role: "AUTHOR", list: Entries, one: lazy("./editor/screen.js", "Editor") },
   review: { role: "AUTHOR", list: Review },
   schedule: { role: "EDITOR", list: Schedule },
-  releases: { role: "EDITOR", list: Releases, one: Release },
-  channels: { role: "READER", list: Channels, one: Channel },
-  deliveries: { role: "ADMIN", list: Deliveries },
-  webhooks: { role: "ADMIN", list: Webhooks },
-  tokens: { role: "ADMIN", list: Tokens },
+  releases: {
+    role: "EDITOR",
+    list: lazy("./screens/releases.js", "Releases"),
+    one: lazy("./screens/releases.js", "Release"),
+  },
+  channels: {
+    role: "READER",
+    list: lazy("./screens/channels.js", "Channels"),
+    one: lazy("./screens/channel.js", "Channel"),
+  },
+  deliveries: { role: "ADMIN", list: lazy("./screens/deliveries.js", "Deliveries") },
+  webhooks: { role: "ADMIN", list: lazy("./screens/webhooks.js", "Webhooks") },
+  tokens: { role: "ADMIN", list: lazy("./screens/tokens.js", "Tokens") },
   api: { role: "READER", list: Explorer, label: "API" },
 };
 
@@ -95,8 +116,10 @@ async function start(token) {
     await auth.takeIssuersAnswer();
     if (token) auth.keepToken(token);
     if (!auth.isSignedIn()) return showSignIn();
-    Object.assign(session, await graphql("{ viewer { id name role isPerson } }"));
-    if (can("AUTHOR")) Object.assign(session, await graphql(PRODUCT));
+    const product = graphql(PRODUCT).catch((error) => {
+      if (error.code !== "auth.forbidden") throw error; // a reader has no need of it
+    });
+    Object.assign(session, ...(await Promise.all([graphql(VIEWER), product])));
     show(html`<${Console} key=${session.viewer.id} />`);
   } catch (error) {
     showSignIn(error);

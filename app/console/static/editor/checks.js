@@ -1,6 +1,6 @@
 // What the gate and the router would do with a text, in plain words.
 
-import { html } from "../lib/ui.js";
+import { count, html } from "../lib/ui.js";
 
 const APPROVE = "An editor must read it and approve it under Review.";
 const OPEN_UP = "To list it, set its visibility to Public.";
@@ -18,12 +18,24 @@ const REASONS = {
   retracted: ["It is retracted", "An editor can lift the retraction."],
   expired: ["It has expired", "Change or clear Expires under Details."],
   stale_price: ["Its price is too old", "Have the price checked, and saved with a new date."],
-  duplicate_of: ["It names another page as the original", "If this is the original, clear Canonical URL under Details."],
+  duplicate_of: [
+    "It names another page as the original",
+    "If this is the original, clear Canonical URL under Details.",
+  ],
   thin: ["It is too short", "Write more, or accept that search engines will skip it."],
   unsourced: ["It cites too few sources", "Add citations under Details."],
-  unsupported_claims: ["It has claims without a source", "Source them, then set Unsupported claims to 0 under Details."],
-  missing_canonical: ["Its type has no canonical address", "An admin can change that in the type's settings."],
-  noindex_requested: ["It asks not to be indexed", "Untick “Keep out of search engines” under Details."],
+  unsupported_claims: [
+    "It has claims without a source",
+    "Source them, then set Unsupported claims to 0 under Details.",
+  ],
+  missing_canonical: [
+    "Its type has no canonical address",
+    "An admin can change that in the type's settings.",
+  ],
+  noindex_requested: [
+    "It asks not to be indexed",
+    "Untick “Keep out of search engines” under Details.",
+  ],
   "review.approval_required": ["This type needs an approval", APPROVE],
   "field.required": ["A required field is empty", "Fill it in under Details."],
 };
@@ -54,11 +66,16 @@ export function Verdict({ gate, blockers }) {
 }
 
 export const Reach = ({ routing: { routes, misses } }) =>
-  html`${routes.length
-      ? html`<ul class="chips" aria-label="Channels">${routes.map(({ channel }) => html`<li>${channel}</li>`)}</ul>`
-      : html`<p class="muted">It reaches no channel.</p>`}
-    ${misses.length > 0 &&
-    html`<details>
+  html`${
+    routes.length
+      ? html`<p>It reaches ${count(routes.length, "channel")}:</p>
+          <ul class="chips">${routes.map(({ channel }) => html`<li>${channel}</li>`)}</ul>`
+      : html`<p class="muted">It reaches no channel.</p>`
+  }
+    ${
+      misses.length > 0 &&
+      html`<details>
       <summary>Why not the others?</summary>
       <ul class="list">${misses.map(({ channel, reason }) => html`<li>${channel}<small>${reason}</small></li>`)}</ul>
-    </details>`}`;
+    </details>`
+    }`;

@@ -16,7 +16,13 @@ function choose({ title, lead, labels, conflicts, run }) {
       ${["OURS", "THEIRS"].map(option)}
       ${conflicts.map(({ field, ours, theirs }) => html`<h3>${words(field)}</h3>${side(ours)}${side(theirs)}`)}
     </div>`;
-  return ask({ title, body, wide: true, action: "Keep the chosen side", run: ({ keep }) => run(keep) });
+  return ask({
+    title,
+    body,
+    wide: true,
+    action: "Keep the chosen side",
+    run: ({ keep }) => run(keep),
+  });
 }
 
 /** Save, and give the revision's number. After a conflict it gives none: read the result first. */

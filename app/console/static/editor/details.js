@@ -14,7 +14,10 @@ export function Details({ manuscript }) {
   const { content, entry } = manuscript;
   const declarations = session.types.find(({ name }) => name === entry.type)?.fields ?? [];
   const set = (name) => (value) => manuscript.edit({ [name]: value });
-  const text = (name) => ({ value: content[name] ?? "", onValue: (value) => set(name)(value || null) });
+  const text = (name) => ({
+    value: content[name] ?? "",
+    onValue: (value) => set(name)(value || null),
+  });
   const box = (name) => ({ type: "checkbox", checked: content[name], onValue: set(name) });
 
   const setField = (name) => (value) => {
@@ -42,7 +45,8 @@ export function Details({ manuscript }) {
     <section>
       <h2>Terms</h2>
       ${session.vocabularies.map(
-        (name) => html`<${Terms} vocabulary=${name} terms=${content.terms} onValue=${set("terms")} />`,
+        (name) =>
+          html`<${Terms} vocabulary=${name} terms=${content.terms} onValue=${set("terms")} />`,
       )}
     </section>
     <${Citations} manuscript=${manuscript} />
@@ -74,7 +78,9 @@ function Citations({ manuscript }) {
         const citation = { ...BLANK_CITATION, ...old };
         for (const [name, value] of Object.entries(values)) citation[name] = value || null;
         const place = current().indexOf(old);
-        manuscript.edit({ citations: place < 0 ? [...current(), citation] : current().with(place, citation) });
+        manuscript.edit({
+          citations: place < 0 ? [...current(), citation] : current().with(place, citation),
+        });
       },
     });
   const remove = (old) => manuscript.edit({ citations: current().filter((each) => each !== old) });

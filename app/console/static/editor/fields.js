@@ -9,7 +9,8 @@ const INPUT_TYPES = { DATE: "date", URL: "url" };
 export function TypedField({ declaration, value, onValue }) {
   const { name, type, of, required, help } = declaration;
   const label = `${declaration.label ?? words(name)}${required ? " (required)" : ""}`;
-  if (type !== "LIST") return html`<${Single} ...${{ declaration, type, label, help, value, onValue }} />`;
+  if (type !== "LIST")
+    return html`<${Single} ...${{ declaration, type, label, help, value, onValue }} />`;
 
   const items = Array.isArray(value) ? value : [];
   function put(index, item) {
@@ -34,7 +35,11 @@ function Single({ declaration, type, value, onValue, ...rest }) {
     case "CHOICE":
       return html`<${Field} options=${[["", "None"], ...declaration.choices.map((c) => [c, c])]} ...${text} />`;
     case "BOOLEAN":
-      return html`<${Field} options=${[["", "Not set"], ["true", "Yes"], ["false", "No"]]} ...${text}
+      return html`<${Field} options=${[
+        ["", "Not set"],
+        ["true", "Yes"],
+        ["false", "No"],
+      ]} ...${text}
         onValue=${(next) => onValue(next ? next === "true" : null)} />`;
     case "NUMBER":
       return html`<${NumberField} value=${value} onValue=${onValue} step="any" ...${rest} />`;

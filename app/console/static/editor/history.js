@@ -36,7 +36,9 @@ export function History({ manuscript }) {
       body: html`<p>It is copied as a new revision. What is live stays live until you publish.</p>`,
       run: () =>
         mutate("revert(entryId: ID!, toRevision: Int!, expectedRevision: Int!) { id }", {
-          entryId: id, toRevision: to, expectedRevision: head,
+          entryId: id,
+          toRevision: to,
+          expectedRevision: head,
         }).then(manuscript.refresh),
     });
   const item = ({ number, author, createdAt, message }) => html`<li>
@@ -59,10 +61,13 @@ export function History({ manuscript }) {
             <${Field} label="Revision ${to}, compared with" value=${from}
               onValue=${(number) => setRange([Number(number), to])}
               options=${page.nodes.map(({ number }) => [number, `Revision ${number}`])} />
-            ${to < head && entry.state !== "DELETED" &&
-            (manuscript.isEdited
-              ? html`<small>To revert, first save or discard your changes.</small>`
-              : html`<${Button} onClick=${revert}>Revert to revision ${to}<//>`)}
+            ${
+              to < head &&
+              entry.state !== "DELETED" &&
+              (manuscript.isEdited
+                ? html`<small>To revert, first save or discard your changes.</small>`
+                : html`<${Button} onClick=${revert}>Revert to revision ${to}<//>`)
+            }
           </div>
           <${Loaded} query=${diff}>${(data) => html`<${Diff} ...${data.entry.diff} />`}<//>
         </section>`}

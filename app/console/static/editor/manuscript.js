@@ -14,7 +14,8 @@ const DRAFTS = `drafts { owner version baseRevision ${CONTENT} ${OUTLOOK} }`;
 
 const contentOf = (source) => Object.fromEntries(KEYS.map((key) => [key, source[key]]));
 
-const same = (a, b) => a === b || (typeof a === "object" && JSON.stringify(a) === JSON.stringify(b));
+const same = (a, b) =>
+  a === b || (typeof a === "object" && JSON.stringify(a) === JSON.stringify(b));
 
 /** The values of `content` that differ from those of `base`. */
 export const changes = (base, content) =>
@@ -161,7 +162,9 @@ export class Manuscript {
   }
 
   async #read(selection) {
-    const { entry } = await graphql(`query($id: ID) { entry(id: $id) { ${selection} } }`, { id: this.id });
+    const { entry } = await graphql(`query($id: ID) { entry(id: $id) { ${selection} } }`, {
+      id: this.id,
+    });
     if (!entry) throw new Error("There is no such entry, or it is another author's.");
     return entry;
   }
@@ -242,7 +245,8 @@ export class Manuscript {
   async #send() {
     this.problem = null;
     try {
-      if (this.isUnsent && !this.rival) await this.#putDraft().catch((error) => this.#recover(error));
+      if (this.isUnsent && !this.rival)
+        await this.#putDraft().catch((error) => this.#recover(error));
     } catch (error) {
       throw (this.problem = error);
     }

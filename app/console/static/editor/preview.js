@@ -18,7 +18,8 @@ export function Preview({ content }) {
 
   useLayoutEffect(() => {
     // A shadow root keeps the theme's styles, and the body's ids, away from the console's.
-    const link = (href) => Object.assign(document.createElement("link"), { rel: "stylesheet", href });
+    const link = (href) =>
+      Object.assign(document.createElement("link"), { rel: "stylesheet", href });
     article.current = document.createElement("article");
     article.current.dir = "auto";
     article.current.onclick = followLink;
@@ -58,6 +59,7 @@ function followLink(event) {
   const href = event.target.closest("a")?.getAttribute("href");
   if (!href) return;
   event.preventDefault();
-  if (href.startsWith("#")) event.target.getRootNode().getElementById(href.slice(1))?.scrollIntoView();
+  if (href.startsWith("#"))
+    event.target.getRootNode().getElementById(href.slice(1))?.scrollIntoView();
   else open(href, "_blank", "noopener");
 }

@@ -67,16 +67,23 @@ export function Publishing({ manuscript }) {
     </section>
     <section aria-label="Review">
       <h2>Review</h2>
-      ${submission &&
-      html`<p>
+      ${
+        submission &&
+        html`<p>
         <${Badge} of="IN_REVIEW" /> Revision ${submission.revision}, from ${nameIn(entry, submission.submittedBy)}
         <small>${submission.note}</small>
-      </p>`}
+      </p>`
+      }
       <ul class="list">${head.reviews.map(verdict)}</ul>
       ${!submission && !head.reviews.length && html`<p class="muted">No one has reviewed revision ${head.number}.</p>`}
       <div class="row">
-        ${isEditor && session.viewer.isPerson &&
-        [step("Approve", workflow.review, true), step("Ask for changes", workflow.review, false)]}
+        ${
+          isEditor &&
+          session.viewer.isPerson && [
+            step("Approve", workflow.review, true),
+            step("Ask for changes", workflow.review, false),
+          ]
+        }
         ${isEditor && !submission && step("Submit for review", workflow.submitForReview)}
       </div>
     </section>

@@ -47,7 +47,8 @@ function Desk({ manuscript }) {
       event.preventDefault();
       if (!document.querySelector("dialog")) save().catch(({ message }) => toast(message, "bad"));
     }
-    const onLeave = (event) => manuscript.isUnsent && !manuscript.isKeptHere && event.preventDefault();
+    const onLeave = (event) =>
+      manuscript.isUnsent && !manuscript.isKeptHere && event.preventDefault();
     addEventListener("keydown", onKey);
     addEventListener("beforeunload", onLeave);
     return () => {
@@ -57,14 +58,20 @@ function Desk({ manuscript }) {
   }, []);
 
   const discard = () =>
-    confirm("Discard", "What you changed since the last revision will be lost.", manuscript.discard);
+    confirm(
+      "Discard",
+      "What you changed since the last revision will be lost.",
+      manuscript.discard,
+    );
   const bound = (name) => ({
     value: content[name],
     readonly: isDeleted,
     dir: "auto",
     onInput: ({ target }) => manuscript.edit({ [name]: target.value }),
   });
-  const [send, sendLabel] = can("EDITOR") ? [publish, "Publish"] : [submitForReview, "Submit for review"];
+  const [send, sendLabel] = can("EDITOR")
+    ? [publish, "Publish"]
+    : [submitForReview, "Submit for review"];
 
   return html`<div class="editor">
     <header>
@@ -73,12 +80,14 @@ function Desk({ manuscript }) {
       <span class="muted">${words(entry.type)}</span>
       <${Badge} of=${entry.takedown ? "TAKEN_DOWN" : entry.state} />
       <span class="save-state" role="status">${saveState(manuscript)}</span>
-      ${!isDeleted &&
-      html`<div class="row">
+      ${
+        !isDeleted &&
+        html`<div class="row">
         ${manuscript.isEdited && html`<${Button} kind="quiet" onClick=${discard}>Discard<//>`}
         <${Button} onClick=${save} disabled=${!manuscript.isEdited} title="Ctrl-S">Save<//>
         <${Button} kind="primary" onClick=${() => send(manuscript)} disabled=${isLive}>${sendLabel}<//>
-      </div>`}
+      </div>`
+      }
     </header>
     <div class="notices"><${Notices} manuscript=${manuscript} save=${save} /></div>
     <div class="writing" hidden=${view !== "Write"}>
@@ -99,7 +108,8 @@ function Desk({ manuscript }) {
 const Switch = ({ label, names, value, onValue }) =>
   html`<div class="switch" role="group" aria-label=${label}>
     ${names.map(
-      (name) => html`<button aria-pressed=${name === value} onClick=${() => onValue(name)}>${name}</button>`,
+      (name) =>
+        html`<button aria-pressed=${name === value} onClick=${() => onValue(name)}>${name}</button>`,
     )}
   </div>`;
 
@@ -118,16 +128,22 @@ function Notices({ manuscript, save }) {
       <span>${text}</span>${action && html`<${Button} onClick=${onClick}>${action}<//>`}
     </div>`;
 
-  if (entry.state === "DELETED") return notice("This entry is deleted.", can("EDITOR") && "Restore", restore);
+  if (entry.state === "DELETED")
+    return notice("This entry is deleted.", can("EDITOR") && "Restore", restore);
   if (rival) {
     return notice("You have another draft of this, from another tab or browser.", "Compare", () =>
       chooseDraft(manuscript),
     );
   }
-  if (problem?.isTemporary) return notice(`${problem.message} Keep writing: it is sent when the server is back.`);
+  if (problem?.isTemporary)
+    return notice(`${problem.message} Keep writing: it is sent when the server is back.`);
   if (problem) return html`<${Problem} error=${problem} />`;
   if (manuscript.isBehind) {
     const who = nameIn(entry, entry.head.author);
-    return notice(`${who} saved revision ${entry.head.number} while you were writing.`, "Merge and save", save);
+    return notice(
+      `${who} saved revision ${entry.head.number} while you were writing.`,
+      "Merge and save",
+      save,
+    );
   }
 }

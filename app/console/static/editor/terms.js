@@ -3,7 +3,8 @@
 import { useQuery } from "../lib/hooks.js";
 import { Field, html, useId, words } from "../lib/ui.js";
 
-const TERMS = "query($vocabulary: String) { terms(vocabulary: $vocabulary) { nodes { name slug } } }";
+const TERMS =
+  "query($vocabulary: String) { terms(vocabulary: $vocabulary) { nodes { name slug } } }";
 
 /** Suggestions for an input whose `list` is `id`. `value` is "name" or "slug". */
 export function TermOptions({ id, vocabulary, value }) {

@@ -13,16 +13,18 @@ import { OUTLOOK } from "./fragments.js";
 const DAY_MS = 86_400_000;
 
 /** Wrap a step that takes `entryId` and `revision`. */
-const onceSaved = (step) => async (manuscript, ...more) => {
-  const { isBehind, base } = manuscript;
-  const revision = await saveOrSettle(manuscript);
-  if (!revision) return;
-  if (isBehind || revision > base.number + 1) {
-    return toast("Merged with your colleague's changes. Read them, then go on.");
-  }
-  await step({ entryId: manuscript.id, revision }, ...more);
-  await manuscript.refresh();
-};
+const onceSaved =
+  (step) =>
+  async (manuscript, ...more) => {
+    const { isBehind, base } = manuscript;
+    const revision = await saveOrSettle(manuscript);
+    if (!revision) return;
+    if (isBehind || revision > base.number + 1) {
+      return toast("Merged with your colleague's changes. Read them, then go on.");
+    }
+    await step({ entryId: manuscript.id, revision }, ...more);
+    await manuscript.refresh();
+  };
 
 export const publish = onceSaved(async (target) => {
   const { entry } = await graphql(
@@ -44,7 +46,7 @@ export const publish = onceSaved(async (target) => {
   const isBlocked = entry.revision.blockers.length > 0;
   await ask({
     title: `Publish revision ${target.revision}`,
-    action: "Publish",
+    action: ({ at }) => (at ? "Schedule" : "Publish"),
     body: html`<${Verdict} ...${entry.revision} /><${Reach} ...${entry.revision} />
       ${!isBlocked && html`<${When} />`}`,
     run: isBlocked ? null : run,
@@ -57,12 +59,15 @@ const When = () =>
 export const unpublish = ({ id: entryId, refresh }) =>
   ask({
     title: "Unpublish",
-    action: "Unpublish",
+    action: ({ at }) => (at ? "Schedule" : "Unpublish"),
     danger: true,
     body: html`<p>Readers will no longer find it. Its revisions stay.</p><${When} />`,
     run: ({ at }) =>
       (at
-        ? mutate("scheduleUnpublish(entryId: ID!, at: DateTime!) { id }", { entryId, at: toFutureInstant(at) })
+        ? mutate("scheduleUnpublish(entryId: ID!, at: DateTime!) { id }", {
+            entryId,
+            at: toFutureInstant(at),
+          })
         : mutate("unpublish(entryId: ID!) { id }", { entryId })
       ).then(refresh),
   });
@@ -73,7 +78,10 @@ export const submitForReview = onceSaved((target) =>
     action: "Submit",
     body: html`<${Field} label="Note for the reviewer" name="note" rows="3" />`,
     run: ({ note }) =>
-      mutate("submitForReview(entryId: ID!, revision: Int!, note: String) { id }", { ...target, note }),
+      mutate("submitForReview(entryId: ID!, revision: Int!, note: String) { id }", {
+        ...target,
+        note,
+      }),
   }),
 );
 
@@ -93,7 +101,11 @@ export const sharePreview = onceSaved((target) =>
     title: `Share revision ${target.revision}`,
     action: "Make the link",
     body: html`<${Field} label="It works for" name="days"
-      options=${[["7", "A week"], ["1", "A day"], ["30", "30 days"]]} />`,
+      options=${[
+        ["7", "A week"],
+        ["1", "A day"],
+        ["30", "30 days"],
+      ]} />`,
     async run({ days }) {
       const { url } = await mutate(
         "createPreviewLink(entryId: ID!, revision: Int!, expiresAt: DateTime) { url }",

@@ -7,7 +7,8 @@ import { EXAMPLES } from "./examples.js";
 const { GraphiQL, React, ReactDOM } = window;
 
 function fetcher(request, { documentAST } = {}) {
-  const operation = documentAST && GraphiQL.GraphQL.getOperationAST(documentAST, request.operationName);
+  const operation =
+    documentAST && GraphiQL.GraphQL.getOperationAST(documentAST, request.operationName);
   if (operation?.operation !== "subscription") return post(request);
   return {
     subscribe(observer) {

@@ -54,7 +54,10 @@ export function subscribe(request, { onResult, onConnection, onError }) {
   let socket, timer;
 
   function connect() {
-    socket = new WebSocket(`${location.origin.replace("http", "ws")}/graphql`, "graphql-transport-ws");
+    socket = new WebSocket(
+      `${location.origin.replace("http", "ws")}/graphql`,
+      "graphql-transport-ws",
+    );
     const send = (message) => socket.send(JSON.stringify(message));
     socket.onopen = async () =>
       send({ type: "connection_init", payload: { Authorization: await authorization() } });

@@ -6,6 +6,7 @@ import { Button, Field, html, Problem, toast } from "./ui.js";
 
 /**
  * Show `body` as a form. On submit, `run` gets the values by name, and the FormData.
+ * `action` is the button's label, or a function from the values to it.
  * If it fails, the form stays as it was filled in. Resolves when the dialog has closed.
  */
 export function ask({ wide, ...form }) {
@@ -28,6 +29,9 @@ export function ask({ wide, ...form }) {
 
 function Form({ title, body, action, danger, run, close }) {
   const [{ busy, error }, setState] = useState({});
+  const [values, setValues] = useState({});
+  const note = ({ currentTarget }) => setValues(Object.fromEntries(new FormData(currentTarget)));
+  const label = typeof action === "function" ? action(values) : action;
   async function submit(event) {
     event.preventDefault();
     if (busy) return;
@@ -40,13 +44,13 @@ function Form({ title, body, action, danger, run, close }) {
       setState({ error });
     }
   }
-  return html`<form class="stack" onSubmit=${submit}>
+  return html`<form class="stack" onSubmit=${submit} onInput=${note}>
     <h2 dir="auto">${title}</h2>
     ${body}
     <${Problem} error=${error} />
     <footer class="row">
       <button type="button" onClick=${close}>${run ? "Cancel" : "Close"}</button>
-      ${run && html`<button class=${danger ? "danger" : "primary"} aria-busy=${busy}>${action}</button>`}
+      ${run && html`<button class=${danger ? "danger" : "primary"} aria-busy=${busy}>${label}</button>`}
     </footer>
   </form>`;
 }

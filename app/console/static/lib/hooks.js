@@ -1,6 +1,6 @@
 // Loading data into components. An answer that was overtaken by a later request is dropped.
 
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { graphql } from "./api.js";
 
 export const PAGE_INFO = "pageInfo { hasNextPage endCursor }";
@@ -21,8 +21,10 @@ export function useQuery(query, variables = {}, pick = (data) => data) {
   }
 
   // Long texts are compared as they are, since encoding them would slow each keystroke.
-  const values = Object.values(variables).map((v) => (typeof v === "object" ? JSON.stringify(v) : v));
-  useEffect(() => void load(), [query, Object.keys(variables).join(), ...values]);
+  const values = Object.values(variables).map((v) =>
+    typeof v === "object" ? JSON.stringify(v) : v,
+  );
+  useLayoutEffect(() => void load(), [query, Object.keys(variables).join(), ...values]);
   return { ...state, load, reload: () => load() };
 }
 

@@ -22,7 +22,11 @@ export const words = (name) =>
 export const count = (number, one, many = `${one}s`) =>
   `${number.toLocaleString()} ${number === 1 ? one : many}`;
 
-export const commaList = (text) => text.split(",").map((each) => each.trim()).filter(Boolean);
+export const commaList = (text) =>
+  text
+    .split(",")
+    .map((each) => each.trim())
+    .filter(Boolean);
 
 export const titleOf = (entry) => entry.head.title || "Untitled";
 
@@ -32,7 +36,10 @@ let lastId = 0;
 export const useId = () => useMemo(() => `id${++lastId}`, []);
 
 export function toast(message, tone = "") {
-  const note = Object.assign(document.createElement("p"), { textContent: message, className: tone });
+  const note = Object.assign(document.createElement("p"), {
+    textContent: message,
+    className: tone,
+  });
   const area = document.getElementById("toasts");
   area.replaceChildren(note);
   setTimeout(() => note.remove(), TOAST_MS);
@@ -124,8 +131,10 @@ export function Loaded({ query, children }) {
 /** `columns` maps each heading to a function that gives a row's cell. */
 export function Table({ rows, columns, empty, more }) {
   if (!rows.length) return html`<${Empty}>${empty}<//>`;
-  const cell = (row) => ([name, show]) =>
-    html`<td class=${name === "Actions" ? "actions" : null}>${show(row)}</td>`;
+  const cell =
+    (row) =>
+    ([name, show]) =>
+      html`<td class=${name === "Actions" ? "actions" : null}>${show(row)}</td>`;
   const heading = (name) =>
     html`<th scope="col"><span class=${name === "Actions" ? "unseen" : null}>${name}</span></th>`;
   return html`<div class="table">

@@ -6,7 +6,17 @@ import { confirm } from "../lib/dialogs.js";
 import { useInterval, useQuery, useSettled } from "../lib/hooks.js";
 import { can } from "../lib/session.js";
 import {
-  Badge, Button, commaList, count, Field, html, Loaded, Screen, Table, Time, toast,
+  Badge,
+  Button,
+  commaList,
+  count,
+  Field,
+  html,
+  Loaded,
+  Screen,
+  Table,
+  Time,
+  toast,
 } from "../lib/ui.js";
 
 const DAYS = 14;
@@ -97,9 +107,15 @@ function Rules({ channel, reload }) {
   const set = (key) => (value) => setForm({ ...form, [key]: value });
   const bound = (key) => ({ value: form[key], onValue: set(key) });
   async function save() {
-    await mutate("updateChannel(id: ID!, name: String, enabled: Boolean, rules: RulesInput) { id }", {
-      id: channel.id, name: form.name, enabled: form.enabled, rules: rulesOf(form),
-    });
+    await mutate(
+      "updateChannel(id: ID!, name: String, enabled: Boolean, rules: RulesInput) { id }",
+      {
+        id: channel.id,
+        name: form.name,
+        enabled: form.enabled,
+        rules: rulesOf(form),
+      },
+    );
     toast("Saved. The rules apply from now on.");
     await reload();
   }
@@ -108,15 +124,18 @@ function Rules({ channel, reload }) {
       <h2>Rules</h2>
       <${Field} label="Name" readonly=${!can("ADMIN")} ...${bound("name")} />
       ${Object.entries(LISTS).map(
-        ([key, label]) => html`<${Field} label=${label} placeholder="Separated by commas" ...${bound(key)} />`,
+        ([key, label]) =>
+          html`<${Field} label=${label} placeholder="Separated by commas" ...${bound(key)} />`,
       )}
       <${Field} label="Least quality score" type="number" min="0" max="100" ...${bound("minQualityScore")} />
-      ${can("ADMIN")
-        ? html`<div class="row spread">
+      ${
+        can("ADMIN")
+          ? html`<div class="row spread">
             <${Field} label="Switched on" type="checkbox" checked=${form.enabled} onValue=${set("enabled")} />
             <${Button} kind="primary" onClick=${save}>Save rules<//>
           </div>`
-        : html`<small>You can try other rules here. Only an admin can save them.</small>`}
+          : html`<small>You can try other rules here. Only an admin can save them.</small>`
+      }
     </section>
     <section class="card stack" aria-label="Matches" aria-live="polite">
       <${Loaded} query=${matches}>

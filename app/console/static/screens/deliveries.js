@@ -17,6 +17,8 @@ const DELIVERIES = `query($status: DeliveryStatus, $destination: String, $after:
   }
 }`;
 
+const explained = (error) => (/^\d{3}$/.test(error) ? `It answered with HTTP ${error}.` : error);
+
 function showAttempts({ event, history }) {
   const columns = {
     At: ({ at }) => html`<${Time} at=${at} />`,
@@ -51,14 +53,14 @@ export function Deliveries({ params }) {
     </span>
     ${!each.enabled && html`<small>Switched off</small>`}
     ${each.pausedUntil && html`<small>Paused until <${Time} at=${each.pausedUntil} /></small>`}
-    <small class="bad">${each.lastError}</small>
+    <small class="bad">${explained(each.lastError)}</small>
   </li>`;
   const columns = {
     Event: ({ event, entryId, destination }) => html`
       ${entryId ? html`<a class="name" href="#/entries/${entryId}">${event}</a>` : event}
       <small>${nameOf(destination)}</small>`,
     Status: ({ status, lastError, nextAttemptAt }) => html`<${Badge} of=${status} />
-      <small class="bad">${lastError}</small>
+      <small class="bad">${explained(lastError)}</small>
       ${status === "PENDING" && html`<small>Next try <${Time} at=${nextAttemptAt} /></small>`}`,
     Queued: ({ createdAt }) => html`<${Time} at=${createdAt} />`,
     Actions: (delivery) => html`

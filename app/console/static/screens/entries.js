@@ -6,7 +6,18 @@ import { ask } from "../lib/dialogs.js";
 import { PAGE_INFO, usePages, useQuery, useSettled } from "../lib/hooks.js";
 import { session } from "../lib/session.js";
 import { ZONE } from "../lib/times.js";
-import { Badge, Button, count, EntryLink, Field, html, Pages, Screen, Time, words } from "../lib/ui.js";
+import {
+  Badge,
+  Button,
+  count,
+  EntryLink,
+  Field,
+  html,
+  Pages,
+  Screen,
+  Time,
+  words,
+} from "../lib/ui.js";
 import { TermOptions } from "../editor/terms.js";
 
 const STATES = ["DRAFT", "SCHEDULED", "PUBLISHED", "UNPUBLISHED", "DELETED"];
@@ -80,6 +91,7 @@ export function Entries({ params }) {
   }, [search]);
 
   const variables = Object.fromEntries(given);
+  variables.term &&= variables.term.trim().toLowerCase().replace(/\s+/g, "-");
   const entries = usePages(ENTRIES, variables);
   const total = useQuery(TOTAL, variables).data?.entries.totalCount;
   const bound = (name) => ({
@@ -96,7 +108,7 @@ export function Entries({ params }) {
       <${Field} label="Search" type="search" placeholder='Words or "a phrase"' ...${bound("text")} />
       <${Field} label="State" options=${[["", "Any"], ...STATES]} ...${bound("state")} />
       <${Field} label="Type" options=${[["", "Any"], ...types]} ...${bound("type")} />
-      <${Field} label="Term" type="search" list="terms" placeholder="Its slug" ...${bound("term")} />
+      <${Field} label="Term" type="search" list="terms" placeholder="Any" ...${bound("term")} />
       <${TermOptions} id="terms" value="slug" />
     </div>
     <${Pages} query=${entries} columns=${COLUMNS}

@@ -8,7 +8,18 @@ import { ask, confirm } from "../lib/dialogs.js";
 import { PAGE_INFO, usePages, useQuery } from "../lib/hooks.js";
 import { fullTime, toFutureInstant } from "../lib/times.js";
 import {
-  Badge, Button, count, Empty, EntryLink, Field, html, Loaded, Pages, Screen, Table, Time,
+  Badge,
+  Button,
+  count,
+  Empty,
+  EntryLink,
+  Field,
+  html,
+  Loaded,
+  Pages,
+  Screen,
+  Table,
+  Time,
 } from "../lib/ui.js";
 import { cancelJob } from "./entries.js";
 
@@ -32,7 +43,10 @@ export const createRelease = (name, members) =>
   mutate("createRelease(name: String!, members: [ReleaseMemberInput!]) { id }", { name, members });
 
 export const updateRelease = (id, changes) =>
-  mutate("updateRelease(id: ID!, add: [ReleaseMemberInput!], remove: [ID!]) { id }", { id, ...changes });
+  mutate("updateRelease(id: ID!, add: [ReleaseMemberInput!], remove: [ID!]) { id }", {
+    id,
+    ...changes,
+  });
 
 const newRelease = () =>
   ask({
@@ -45,7 +59,8 @@ const newRelease = () =>
 export function Releases() {
   const columns = {
     Name: ({ id, name }) => html`<a class="name" href="#/releases/${id}">${name}</a>`,
-    State: ({ state, scheduled }) => html`<${Badge} of=${scheduled.length ? "SCHEDULED" : state} />`,
+    State: ({ state, scheduled }) =>
+      html`<${Badge} of=${scheduled.length ? "SCHEDULED" : state} />`,
     Holds: ({ members }) => count(members.length, "entry", "entries"),
     Created: ({ createdAt }) => html`<${Time} at=${createdAt} />`,
     Published: ({ publishedAt }) => html`<${Time} at=${publishedAt} />`,
@@ -79,10 +94,17 @@ function Assembly({ release, reload }) {
       action: "Add",
       body: html`<${EntryPicker} label="Entry" name="entryId" required />
         <${Field} label="The release will" name="intent"
-          options=${[["publish", "Publish its newest revision"], ["unpublish", "Unpublish it"]]} />`,
+          options=${[
+            ["publish", "Publish its newest revision"],
+            ["unpublish", "Unpublish it"],
+          ]} />`,
       async run({ entryId, intent }) {
-        const { entry } = await graphql("query($id: ID) { entry(id: $id) { head { number } } }", { id: entryId });
-        await update({ add: [{ entryId, revision: intent === "publish" ? entry.head.number : null }] });
+        const { entry } = await graphql("query($id: ID) { entry(id: $id) { head { number } } }", {
+          id: entryId,
+        });
+        await update({
+          add: [{ entryId, revision: intent === "publish" ? entry.head.number : null }],
+        });
       },
     });
   const schedule = () =>
@@ -91,7 +113,10 @@ function Assembly({ release, reload }) {
       action: "Schedule",
       body: html`<${Field} label="When" name="at" type="datetime-local" required />`,
       run: ({ at }) =>
-        mutate("scheduleRelease(id: ID!, at: DateTime!) { id }", { id, at: toFutureInstant(at) }).then(reload),
+        mutate("scheduleRelease(id: ID!, at: DateTime!) { id }", {
+          id,
+          at: toFutureInstant(at),
+        }).then(reload),
     });
   const publish = () =>
     ask({
@@ -119,10 +144,12 @@ function Assembly({ release, reload }) {
       html`<${Verdict} gate=${revision?.gate} blockers=${blockers} />`;
     columns.Channels = ({ revision }) => revision && html`<${Reach} routing=${revision.routing} />`;
     columns.Actions = ({ entry, revision }) => html`
-      ${revision?.number < entry.head.number &&
-      html`<${Button} onClick=${() => update({ add: [{ entryId: entry.id, revision: entry.head.number }] })}>
+      ${
+        revision?.number < entry.head.number &&
+        html`<${Button} onClick=${() => update({ add: [{ entryId: entry.id, revision: entry.head.number }] })}>
         Use revision ${entry.head.number}
-      <//>`}
+      <//>`
+      }
       <${Button} onClick=${() => update({ remove: [entry.id] })}>Remove<//>`;
   }
   const actions = isOpen

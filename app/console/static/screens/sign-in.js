@@ -11,8 +11,10 @@ export function SignIn({ error, start }) {
       <img src="/console/icon.svg" alt="" width="40" height="40" />
       <h1>Sign in to ${session.name ?? "the console"}</h1>
       <${Problem} error=${error} retry=${isSignedIn() && (() => start())} />
-      ${session.issuer &&
-      html`<${Button} kind="primary" onClick=${goToIssuer}>Use single sign-on<//>`}
+      ${
+        session.issuer &&
+        html`<${Button} kind="primary" onClick=${goToIssuer}>Use single sign-on<//>`
+      }
       <${Field} label="Token" name="token" type="password" required autofocus autocomplete="off"
         help="An admin makes one under Tokens, or with “masthead token create”." />
       <button class=${session.issuer ? null : "primary"}>Sign in</button>

@@ -40,14 +40,17 @@ export function Tokens() {
       body: html`<${Expiry} at=${expiresAt} />`,
       run: ({ ends }) =>
         mutate("setTokenExpiry(name: String!, expiresAt: DateTime) { name }", {
-          name, expiresAt: toFutureInstant(ends),
+          name,
+          expiresAt: toFutureInstant(ends),
         }).then(query.reload),
     });
   const isOwn = ({ subject }) => subject === session.viewer.id;
   const revoke = (token) =>
     confirm(
       "Revoke",
-      isOwn(token) ? "This is your own token: you will be signed out." : `${token.name} stops working at once.`,
+      isOwn(token)
+        ? "This is your own token: you will be signed out."
+        : `${token.name} stops working at once.`,
       () => mutate("revokeToken(name: String!)", { name: token.name }).then(query.reload),
     );
 

@@ -18,7 +18,11 @@ const Choices = ({ legend, name, all, chosen }) =>
   </fieldset>`;
 
 const showSecret = ({ secret }) =>
-  void reveal("Signing secret", secret, "The receiver checks signatures with it. It is shown only now.");
+  void reveal(
+    "Signing secret",
+    secret,
+    "The receiver checks signatures with it. It is shown only now.",
+  );
 
 export function Webhooks() {
   const query = useQuery(WEBHOOKS);
@@ -38,7 +42,8 @@ export function Webhooks() {
       async run({ url }, form) {
         const values = { url, events: form.getAll("events"), types: form.getAll("types") };
         if (hook) await update({ id: hook.id, ...values });
-        else showSecret(await mutate(`createWebhook(url: String!, ${SETTINGS}) { secret }`, values));
+        else
+          showSecret(await mutate(`createWebhook(url: String!, ${SETTINGS}) { secret }`, values));
         query.reload();
       },
     });
