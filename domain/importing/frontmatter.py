@@ -32,7 +32,7 @@ _Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.valu
 class FrontMatter:
     """Hands out each key once, whatever its letter case. What nobody takes is `rest`."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, defaults: dict[str, Any] | None = None) -> None:
         try:
             typed, written, self.body = _split(text)
         except (ValueError, LookupError, RecursionError, yaml.YAMLError) as error:
@@ -41,7 +41,8 @@ class FrontMatter:
         if not isinstance(typed, dict):
             raise Invalid("front matter", "Write it as keys with values.")
         self.is_present = self.body != text
-        self._typed, self._written = _flat(typed), _flat(written)
+        given = _flat(defaults or {})
+        self._typed, self._written = given | _flat(typed), given | _flat(written)
 
     def get(self, key: str) -> Any:
         return self._typed.get(key)
@@ -54,7 +55,8 @@ class FrontMatter:
         return [text for value in named if (text := str(value).strip())]
 
     def first(self, *keys: str) -> str:
-        return next(iter(self.take(*keys)), "")
+        """Take the first key that has a value, and leave those after it."""
+        return next((value for key in keys for value in self.take(key)), "")
 
     def flag(self, key: str, default: bool = False) -> bool:
         value = (self.first(key) or str(default)).lower()

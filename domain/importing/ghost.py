@@ -34,7 +34,7 @@ def read_export(name: str, data: bytes | bytearray) -> Iterator[Found]:
     try:
         tables = (whole["db"][0] if "db" in whole else whole)["data"]
         blog, posts = _Blog(tables), list(tables["posts"])
-    except (LookupError, TypeError, AttributeError) as error:
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
         raise SetupError(f"{name} is not a Ghost export, with data.posts: {error!r}") from None
     yield from blog.topics.values()
     if internal := len(tables.get("tags") or ()) - len(blog.topics):
@@ -52,7 +52,7 @@ class _Blog:
                 "tag",
                 str(tag["name"]),
                 slug_from(tag.get("slug") or "") or None,
-                tag.get("description"),
+                str(tag.get("description") or "") or None,
             )
             for n, tag in enumerate(rows["tags"])
             if tag.get("visibility") != "internal"

@@ -23,6 +23,12 @@ _PARSER = HTMLParser(remove_comments=True, remove_pis=True, encoding="utf-8")
 _EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 _PLAYERS = "iframe", "video", "audio", "embed", "object"
 _WITHOUT_MARKDOWN = "mark", "ins", "u", "sub", "sup", "abbr", "acronym", "noscript"
+_FIGURES = "0123456789+-\u2212"
+_SHIFTED = {
+    "sup": str.maketrans(_FIGURES, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"),
+    "sub": str.maketrans(_FIGURES, "₀₁₂₃₄₅₆₇₈₉₊₋₋"),
+}
+"""Without these, ten to the third would read as 103."""
 _EMPHASIS = "b", "strong", "i", "em", "del", "s", "strike"
 _PUNCTUATED = regex.compile(r"([\p{P}\p{S}]*+)(.*[^\p{P}\p{S}])?(.*)", regex.DOTALL)
 _TEXT_TAG = re.compile(
@@ -37,6 +43,9 @@ def to_markdown(html: str) -> str:
         return ""
     body = _parse(html)
     etree.strip_elements(body, "script", "style", with_tail=False)
+    for shifted in body.iter(*_SHIFTED):
+        if shifted.text and not shifted.text.strip(_FIGURES):
+            shifted.text = shifted.text.translate(_SHIFTED[str(shifted.tag)])
     etree.strip_tags(body, *_WITHOUT_MARKDOWN)
     for player in list(body.iter(*_PLAYERS)):
         _link_to(player)

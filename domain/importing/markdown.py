@@ -4,7 +4,9 @@ import posixpath
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from fnmatch import fnmatch
 from pathlib import PurePath
+from typing import Any
 
 from domain.errors import Invalid
 from domain.gate import Visibility
@@ -17,7 +19,7 @@ _LIVE = {"", "publish", "published", "public", "live", "future", "scheduled"}
 
 
 def read_post(site: Site, path: PurePath, where: str, text: str) -> Post | Skipped:
-    matter, place = FrontMatter(text), site.place(path)
+    matter, place = FrontMatter(text, site.defaults(path)), site.place(path)
     title, body, slug = " ".join(matter.take("title")), matter.body, matter.first("slug")
     if place.is_section and not body.strip():
         return Skipped("section indexes without text")
@@ -51,13 +53,13 @@ def read_post(site: Site, path: PurePath, where: str, text: str) -> Post | Skipp
     if site.is_translation(place) and not slug:
         post.slug += f"-{place.language}"
 
-    defaults = site.defaults(path)
-    post.draft = not site.serves(path)
-    _restrict(post, matter, published=defaults.get("published") is not False)
+    post.draft = not site.serves(path) or _hidden_by_settings(site, path)
+    _restrict(post, matter)
+    if site.generator is Generator.JEKYLL and not (place.is_page or date or post.draft):
+        post.keep_back("It has no date, without which Jekyll serves no post")
     # A whole URL is a link to elsewhere, and stays among the fields.
     keys = [key for key in ("permalink", "url", "path") if "://" not in str(matter.get(key))]
-    own = matter.first(*keys) or str(defaults.get("permalink") or "")
-    _locate(post, matter, site, place, own, slug, _local(written, date))
+    _locate(post, matter, site, place, matter.first(*keys), slug, _local(written, date))
     post.changes |= {
         "summary": matter.first("summary", "description", "excerpt") or None,
         "canonical_url": matter.first("canonical_url", "canonicalurl", "canonical") or None,
@@ -70,11 +72,29 @@ def read_post(site: Site, path: PurePath, where: str, text: str) -> Post | Skipp
 def hides_its_pages(site: Site, section: str) -> bool:
     """Whether a section's `_index.md` makes drafts of all below it."""
     matter = FrontMatter(section)
-    cascade = matter.get("cascade")
+    if site.generator is Generator.ZOLA:
+        return matter.flag("draft")
+    rules = _rules(matter.get("cascade"))
+    return any(rule.get("draft") or _unbuilt(rule) for rule in rules)
+
+
+def _hidden_by_settings(site: Site, path: PurePath) -> bool:
+    """Whether the `cascade` of a Hugo site's settings makes a draft of this file."""
+    address = f"/{path.relative_to(site.root).with_suffix('').as_posix()}".lower()
+    for rule in _rules(site.settings.get("cascade")):
+        target = rule.get("target") or rule.get("_target") or {}
+        if (rule.get("draft") or _unbuilt(rule)) and _matches(address, target.get("path", "*")):
+            return True
+    return False
+
+
+def _matches(address: str, glob: str) -> bool:
+    return any(fnmatch(address, each.strip().lower()) for each in glob.strip("{}").split(","))
+
+
+def _rules(cascade: object) -> list[dict[str, Any]]:
     rules = cascade if isinstance(cascade, list) else [cascade]
-    if any(isinstance(rule, dict) and (rule.get("draft") or _unbuilt(rule)) for rule in rules):
-        return True
-    return site.generator is Generator.ZOLA and matter.flag("draft")
+    return [rule for rule in rules if isinstance(rule, dict)]
 
 
 def _unbuilt(values: FrontMatter | dict[str, object]) -> bool:
@@ -82,19 +102,21 @@ def _unbuilt(values: FrontMatter | dict[str, object]) -> bool:
     return isinstance(build, dict) and build.get("render") in {False, "never", "link"}
 
 
-def _restrict(post: Post, matter: FrontMatter, *, published: bool) -> None:
+def _restrict(post: Post, matter: FrontMatter) -> None:
     status, visibility = matter.first("status").lower(), matter.first("visibility").lower()
     unpublished = [
         matter.flag("draft"),
         matter.flag("headless"),
-        not matter.flag("published", published),
+        not matter.flag("published", True),
         not matter.flag("publish", True),
         not matter.flag("render", True),
         _unbuilt(matter),
     ]
-    post.draft |= any(unpublished) or status not in _LIVE
+    post.draft |= any(unpublished) or status == "draft"
     if status not in _LIVE | {"draft", "private"}:
-        post.warnings.append(f"Its status is {status!r}, so it arrives as a draft.")
+        post.keep_back(f"Its status is {status!r}")
+    elif status in {"future", "scheduled"} and not post.published_at:
+        post.keep_back("It is scheduled without a date")
     if matter.flag("hidden") | matter.flag("unlisted") or visibility == "unlisted":
         post.visibility = Visibility.UNLISTED
     if matter.take("password"):

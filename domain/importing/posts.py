@@ -56,6 +56,10 @@ class Post:
     def byline(self) -> str | None:
         return ", ".join(filter(None, map(without_addresses, self.authors))) or None
 
+    def keep_back(self, because: str) -> None:
+        self.draft = True
+        self.warnings.append(f"{because}, so it arrives as a draft.")
+
     def keep_private(self, because: str) -> None:
         """Any reader with a token can open a private publication, so it is not published."""
         self.draft, self.visibility = True, Visibility.PRIVATE

@@ -79,6 +79,14 @@ class Site:
     def is_translation(self, place: Place) -> bool:
         return place.language not in {None, self._default_language}
 
+    def excludes(self, path: PurePath) -> bool:
+        if self.generator is not Generator.JEKYLL:
+            return False
+        listed = self.settings.get("exclude") or []
+        patterns = ["vendor", *(listed if isinstance(listed, list) else [listed])]
+        relative = path.relative_to(self.root).as_posix()
+        return any(fnmatch(relative, str(each).removeprefix("./").strip("/")) for each in patterns)
+
     def serves(self, path: PurePath) -> bool:
         """Jekyll serves nothing under a name that starts with _, bar posts and some collections."""
         collections = self.settings.get("collections")
@@ -93,9 +101,12 @@ class Site:
         """The front matter that Jekyll's settings give to a file."""
         given: dict[str, Any] = {}
         relative = path.relative_to(self.root)
-        kind = "pages" if self.place(path).is_page else "posts"
-        for rule in self.settings.get("defaults") or ():
-            scope = rule.get("scope") or {}
+        collections = (name[1:] for name in relative.parts[:-1] if name[0] == "_")
+        kind = next(collections, "pages")
+        scoped = [(rule.get("scope") or {}, rule) for rule in self.settings.get("defaults") or ()]
+        # The longer path wins, and then the rule that names a type.
+        scoped.sort(key=lambda each: (len(str(each[0].get("path") or "")), "type" in each[0]))
+        for scope, rule in scoped:
             under = str(scope.get("path") or "").strip("/")
             within = not under or any(fnmatch(str(p), under) for p in (relative, *relative.parents))
             if within and scope.get("type", kind) == kind:

@@ -21,7 +21,7 @@ from domain.importing.posts import (
     read_date,
     slug_from,
 )
-from domain.importing.wordpress_html import as_shown
+from domain.importing.wordpress_html import as_shown, footnotes
 from domain.terms import MAX_DEPTH
 
 MAX_ITEM_BYTES = 64 * 2**20
@@ -131,6 +131,11 @@ class _Blog:
         title, html = values.get("title", ""), values.get("content:encoded", "")
         summary, login = values.get("excerpt:encoded", ""), values.get("dc:creator", "")
         slug, password = values.get("post_name", ""), values.get("post_password")
+        metas = [
+            (meta.get("meta_key", ""), meta.get("meta_value", ""))
+            for meta in map(_values, _children(item, "wp:postmeta"))
+        ]
+        notes = footnotes(html, dict(metas).get("footnotes", ""))
         is_live = status in {"publish", "future"}
         # Until it is published or given a date, its only date is that of its last save.
         dates = [values.get("post_date_gmt", ""), values.get("post_date", "") if is_live else ""]
@@ -151,7 +156,7 @@ class _Blog:
             changes={
                 "title": to_text(title),
                 "summary": to_text(summary) or None,
-                "body": to_markdown(as_shown(html)),
+                "body": to_markdown(as_shown(html) + notes),
             },
             is_page=values.get("post_type") == "page",
             topics=topics,
@@ -163,17 +168,20 @@ class _Blog:
             post.keep_private("protected by a password")
         elif status == "private":
             post.keep_private("private")
+        elif status == "future" and not date:
+            post.keep_back("It is scheduled without a date")
+        if "<!-- wp:block " in html:
+            post.warnings.append("It uses a synced pattern, whose text is not part of it.")
         link = urlsplit(values.get("link", ""))
         post.old_paths = [link.path] if link.path and not link.query else []
-        for meta in map(_values, _children(item, "wp:postmeta")):
-            key, value = meta.get("meta_key", ""), meta.get("meta_value", "")
+        for key, value in metas:
             if key == "_wp_old_slug" and slug and post.old_paths:
                 post.old_paths.append(value.join(link.path.rsplit(slug, 1)))
             elif key in {"_yoast_wpseo_canonical", "rank_math_canonical_url"}:
                 post.changes["canonical_url"] = value or None
             elif (key, value) == ("_yoast_wpseo_meta-robots-noindex", "1"):
                 post.changes["noindex"] = True
-            elif not key.startswith("_"):
+            elif not key.startswith("_") and key != "footnotes":
                 yield Skipped("custom fields")
         yield post
 

@@ -1,5 +1,6 @@
 """The HTML that WordPress would show for what it stores."""
 
+import json
 import re
 from html import escape, unescape
 
@@ -22,6 +23,14 @@ def as_shown(stored: str) -> str:
     html = _CODE.sub(lambda code: f"<pre><code>{escape(unescape(code[2]))}</code></pre>", stored)
     html = _WRAPPER.sub(_unwrap, html)
     return html if "<!-- wp:" in html else _with_paragraphs(html)
+
+
+def footnotes(stored: str, meta: str) -> str:
+    """The block editor keeps the text of footnotes apart from the body, as JSON."""
+    if not (meta and "<!-- wp:footnotes" in stored):
+        return ""
+    items = "".join(f"<li>{note['content']}</li>" for note in json.loads(meta))
+    return f"<ol>{items}</ol>"
 
 
 def _unwrap(shortcode: re.Match[str]) -> str:

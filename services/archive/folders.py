@@ -36,7 +36,7 @@ class Folder:
         self.files = sorted(self._walk(start)) if path.is_dir() else [path]
         if not self.files:
             raise SetupError(f"{path} holds no .md or .markdown file.")
-        self._is_hidden = cache(self._hides)
+        self._is_hidden, self._is_bundle = cache(self._hides), cache(_has_index)
 
     def read(self, path: Path) -> list[Found]:
         if path.suffix.lower() in _OTHER_MARKUP:
@@ -51,23 +51,19 @@ class Folder:
         yield found
 
     def _hides(self, folder: Path) -> bool:
-        index = folder / "_index.md"
-        if index.is_file() and hides_its_pages(self._site, _text(index)):
+        if any(hides_its_pages(self._site, _text(index)) for index in folder.glob("_index*.md")):
             return True
         return folder != self._site.root and self._is_hidden(folder.parent)
 
     def _is_resource(self, path: Path) -> bool:
-        """Hugo serves only the index of a bundle as a page."""
-        if self._site.generator is not Generator.HUGO or path.name.startswith("index."):
+        """Hugo serves only the index of a bundle as a page, and nothing in the folders below."""
+        if self._site.generator is not Generator.HUGO:
             return False
-        return path.parent != self._site.root and path.with_name("index.md").is_file()
+        above = path.relative_to(self._site.root).parents[:-1]
+        folders = above[1:] if path.name.startswith("index.") else above
+        return any(self._is_bundle(Path(self._site.root, folder)) for folder in folders)
 
     def _walk(self, start: Path) -> Iterator[Path]:
-        excluded: set[Path] = set()
-        if self._site.generator is Generator.JEKYLL:
-            patterns = ["vendor", *(self._site.settings.get("exclude") or ())]
-            relative = filter(None, (str(pattern).strip("/.") for pattern in patterns))
-            excluded = {path for each in relative for path in Path(self._site.root).glob(each)}
         for folder, folders, files in os.walk(start, onerror=_refuse):
             for names in (folders, files):
                 names[:] = (
@@ -75,7 +71,7 @@ class Folder:
                     for name in names
                     if name[0] != "."
                     and name not in _NOT_CONTENT
-                    and Path(folder, name) not in excluded
+                    and not self._site.excludes(Path(folder, name))
                 )
             paths = (Path(folder, name) for name in files)
             yield from filter(self._is_content, paths)
@@ -86,6 +82,10 @@ class Folder:
             among_posts = {"_posts", "_drafts"} & set(path.parts)
             return bool(among_posts) or self._site.generator is Generator.HUGO
         return path.suffix.lower() in SUFFIXES | _OTHER_MARKUP and path.is_file()
+
+
+def _has_index(folder: Path) -> bool:
+    return any(path.suffix in SUFFIXES for path in folder.glob("index.*"))
 
 
 def _refuse(error: OSError) -> None:

@@ -73,7 +73,8 @@ async def restore(
                 )
             for table, batch in _batches(lines, header, counts):
                 await _insert(product, conn, table, header.tables[table], batch)
-            for type in await store.types(conn) - product.config.types.keys():
+            if unknown := await store.types(conn) - product.config.types.keys():
+                type = min(unknown)
                 raise SetupError(f"The export has entries of the type {type}. Add [types.{type}].")
             if dry_run:
                 raise _Rehearsed

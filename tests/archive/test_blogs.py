@@ -4,6 +4,7 @@ import io
 import json
 import re
 from html import escape
+from unicodedata import normalize
 
 import pytest
 from hypothesis import given
@@ -78,8 +79,9 @@ def test_real_html_keeps_its_text():
     assert len(bodies) == 198
     for html in (as_shown(body.text or "") for body in bodies):
         wanted = etree.HTML(html).xpath("//text()[not(parent::script or parent::style)]")
-        got = iter(shown(to_markdown(html)).text)
-        assert all(letter in got for letter in "".join("".join(wanted).split())), html
+        got = iter(normalize("NFKC", shown(to_markdown(html)).text))
+        letters = "".join(normalize("NFKC", "".join(wanted)).split())
+        assert all(letter in got for letter in letters), html
 
 
 @given(st.lists(st.text("ab1 *_`#>-+=[]()!<&;\\|~:.^", min_size=1).map(str.strip), max_size=3))
@@ -100,6 +102,7 @@ def test_text_does_not_turn_into_markup(lines):
         ("<b>Note:</b>text", "<strong>Note</strong>:text"),
         ("和<em>「引」</em>文", "和「<em>引</em>」文"),
         ("<noscript>Fallback</noscript>", "Fallback"),
+        ("10<sup>-3</sup> of H<sub>2</sub>O, 1<sup>st</sup>", "10⁻³ of H₂O, 1st"),
         ("<nav>Menu</nav>", "Menu"),
         ("<form><label>Name</label></form>", "Name"),
         ('<p style="display:none">Spoiler</p>', "Spoiler"),
@@ -121,6 +124,22 @@ def test_items_are_found_wherever_a_read_ends(size):
     file = io.BytesIO(wxr(item(1, "An &lt;item> <item> tag"), item(2)).encode())
     found = wordpress.read_export("a.xml", lambda _: file.read(size))
     assert [post.where for post in found] == ["a.xml:3", "a.xml:4"]
+
+
+def test_what_wordpress_keeps_apart_from_a_body():
+    meta = (
+        "<wp:postmeta><wp:meta_key>footnotes</wp:meta_key>"
+        '<wp:meta_value>[{"content": "A source", "id": "a"}]</wp:meta_value></wp:postmeta>'
+    )
+    items = (
+        item(1, "<p>Claim</p><!-- wp:footnotes /-->") + meta,
+        item(2, '<!-- wp:block {"ref":7} /-->'),
+        item(3, status="future"),
+    )
+    noted, synced, undated = wordpress.read_export("a", io.BytesIO(wxr(*items).encode()).read)
+    assert noted.changes["body"] == "Claim\n\n1. A source\n"
+    assert "synced pattern" in synced.warnings[0]
+    assert undated.draft
 
 
 async def test_a_broken_item_stops_no_other(gateway, bring, write):
@@ -206,6 +225,7 @@ async def test_a_ghost_export(gateway, bring, write):
     [
         ("<html/>", "not a WordPress"),
         ('{"a": 1}', "not a Ghost"),
+        ('{"data": {"posts": [], "posts_tags": [{"sort_order": "x"}]}}', "not a Ghost"),
         ("{", "line 1"),
         ("", "not Markdown"),
     ],

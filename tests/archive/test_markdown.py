@@ -8,6 +8,7 @@ import pytest
 from domain.errors import Invalid
 from domain.importing.markdown import read_post
 from domain.importing.sites import Site
+from services.archive.folders import Folder
 from tests.support.cases import THIRD_PARTY, needs_third_party
 
 
@@ -220,6 +221,51 @@ async def test_a_zola_site(bring, write):
     entries = (await bring(write(files))).entries
     assert (entries["Tide"]["terms"], entries["Tide"]["oldPaths"]) == (["Sea"], ["/log/tide"])
     assert entries["trial"]["state"] == "DRAFT"
+
+
+def posts_in(root):
+    folder = Folder(root)
+    return {found.slug: found for file in folder.files for found in folder.read(file)}
+
+
+def test_the_settings_of_a_jekyll_site_reach_its_posts(write):
+    settings = """
+        exclude: [.notes, "**.tmp"]
+        collections: {memos: {output: true}}
+        defaults:
+        - {scope: {path: _posts/wip}, values: {published: false}}
+        - {scope: {type: posts}, values: {author: Ann, published: true}}
+        - {scope: {type: memos}, values: {published: false}}
+    """
+    names = (
+        "_posts/2020-01-01-a",
+        "_posts/wip/2020-01-01-b",
+        "_posts/undated",
+        "_memos/c",
+        "notes/d",
+    )
+    files = {f"{name}.md": post("title: T") for name in names}
+    found = posts_in(write(files | {"_config.yml": settings}))
+    assert {slug for slug, each in found.items() if not each.draft} == {"a", "d"}
+    assert (len(found), found["a"].authors, found["d"].authors) == (5, ["Ann"], [])
+
+
+def test_what_hugo_never_served_is_a_draft(write):
+    names = "one/index.en", "one/notes/deep", "lab/trial", "kept/back", "blog/open"
+    files = {f"content/{name}.md": "Text" for name in names}
+    files["content/kept/_index.en.md"] = post("cascade: {draft: true}")
+    files["hugo.toml"] = '[[cascade]]\ndraft = true\n[cascade.target]\npath = "{/lab,/lab/**}"'
+    found = posts_in(write(files))
+    assert {slug for slug, each in found.items() if not each.draft} == {"one", "open"}
+
+
+def test_a_schedule_without_a_date_is_a_draft():
+    assert read("status: scheduled").draft
+
+
+def test_a_description_beside_a_summary_is_kept():
+    changes = read("summary: Short\ndescription: Long").changes
+    assert (changes["summary"], changes["fields"]) == ("Short", {"description": "Long"})
 
 
 def read(matter, name="post.md"):
