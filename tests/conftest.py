@@ -1,19 +1,22 @@
 """Real PostgreSQL and Redis for the whole run, and a fresh product on a real port for each test."""
 
+import asyncio
 import os
 import secrets
 import tempfile
-from contextlib import AsyncExitStack, nullcontext
+from contextlib import AsyncExitStack, nullcontext, suppress
 from pathlib import Path
 
+import asyncpg
 import pytest
 from hypothesis import HealthCheck, settings
 
 from app.logs import configure_logs
 from domain.config import LogConfig
+from stores import migrations
 from stores.cluster import private_cluster
 from tests.support.bouncer import bouncer
-from tests.support.gateway import start_gateway
+from tests.support.gateway import connect_once, start_gateway
 from tests.support.processes import Masthead, RedisServer
 
 settings.register_profile(
@@ -31,7 +34,23 @@ def database_url():
         private_cluster(Path(folder)) as direct,
         (bouncer if os.environ.get("TEST_PGBOUNCER") else nullcontext)(direct) as url,
     ):
+        # These databases are thrown away. The fault trial has one of its own, with fsync on.
+        asyncio.run(execute(url, "alter system set fsync = off", "select pg_reload_conf()"))
         yield url
+
+
+async def execute(url, *statements):
+    conn = await connect_once(url)
+    try:
+        for statement in statements:
+            await conn.execute(statement)
+    finally:
+        await conn.close()
+
+
+@pytest.fixture(scope="session")
+def tables_sql():
+    return migrations.upgrade_sql("any_prefix")
 
 
 @pytest.fixture
@@ -46,11 +65,15 @@ def prefix():
 
 
 @pytest.fixture
-async def launch(database_url, prefix):
+async def launch(database_url, prefix, tables_sql):
     """Start a gateway within this process. Keyword arguments are its settings."""
+    # One script is far quicker than Alembic, which the tests of the command line still run.
+    script = tables_sql.replace("any_prefix", prefix)
     async with AsyncExitStack() as stack:
 
         async def start(**config):
+            with suppress(asyncpg.DuplicateTableError):
+                await execute(database_url, script)
             gateway = start_gateway(database_url, **{"prefix": prefix, **config})
             return await stack.enter_async_context(gateway)
 
