@@ -111,6 +111,7 @@ class Site:
             within = not under or any(fnmatch(str(p), under) for p in (relative, *relative.parents))
             if within and scope.get("type", kind) == kind:
                 given.update(rule.get("values") or {})
+        given.pop("layout", None)  # a site that lays all out as `page` still has posts
         return given
 
     def address(

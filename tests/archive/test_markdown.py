@@ -234,7 +234,7 @@ def test_the_settings_of_a_jekyll_site_reach_its_posts(write):
         collections: {memos: {output: true}}
         defaults:
         - {scope: {path: _posts/wip}, values: {published: false}}
-        - {scope: {type: posts}, values: {author: Ann, published: true}}
+        - {scope: {type: posts}, values: {author: Ann, published: true, layout: page}}
         - {scope: {type: memos}, values: {published: false}}
     """
     names = (
@@ -248,6 +248,7 @@ def test_the_settings_of_a_jekyll_site_reach_its_posts(write):
     found = posts_in(write(files | {"_config.yml": settings}))
     assert {slug for slug, each in found.items() if not each.draft} == {"a", "d"}
     assert (len(found), found["a"].authors, found["d"].authors) == (5, ["Ann"], [])
+    assert not found["a"].is_page
 
 
 def test_what_hugo_never_served_is_a_draft(write):
