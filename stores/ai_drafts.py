@@ -28,7 +28,7 @@ def _request(row: Record) -> DraftRequest:
 class AiDraftStore:
     def __init__(self, tables: Tables) -> None:
         requests = tables.declare(
-            "ai_drafts",
+            "ai_requests",
             primary("id", Key),
             optional("entry_id", Key, tables.belongs_to("entries")),
             required("type", Key),
@@ -50,9 +50,9 @@ class AiDraftStore:
             optional("reason", Text),
         )
         pending = requests.c.status == DraftStatus.PENDING.value
-        tables.index("ai_drafts_due", requests.c.next_at, where=pending)
-        tables.index("ai_drafts_status", requests.c.status, requests.c.id)
-        tables.index("ai_drafts_entry", requests.c.entry_id)
+        tables.index("ai_requests_due", requests.c.next_at, where=pending)
+        tables.index("ai_requests_status", requests.c.status, requests.c.id)
+        tables.index("ai_requests_entry", requests.c.entry_id)
 
         limit = bindparam("limit", type_=Integer)
         self._put = Statement(upsert_one(requests))

@@ -53,8 +53,8 @@ class IngestStore:
             primary("entry_id", Key, tables.belongs_to("entries")),
         )
         tables.index("ingest_keys_entry", keys.c.entry_id)
-        inbox = tables.declare("event_inbox", primary("id", Key), required("received_at", Time))
-        tables.index("event_inbox_age", inbox.c.received_at)
+        inbox = tables.declare("seen_events", primary("id", Key), required("received_at", Time))
+        tables.index("seen_events_age", inbox.c.received_at)
 
         limit = bindparam("limit", type_=Integer)
         self._put = Statement(upsert_one(items))

@@ -45,7 +45,7 @@ class MediaStore:
             optional("caption", Text),
         )
         tables.index("attachments_entry", attachments.c.entry_id)
-        tables.index("attachments_media", attachments.c.media_id, attachments.c.entry_id)
+        tables.index("attachments_object", attachments.c.media_id, attachments.c.entry_id)
         mentions = tables.declare(
             "mentions",
             primary("media_id", Key),

@@ -11,7 +11,7 @@ LEFT_OUT = {
     "previews": "secret: each row is the key of a link",
     "receipts": "transient: answers to recent requests, which can hold secrets",
     "inbox": "queue",
-    "event_inbox": "transient: receipts of recent events",
+    "seen_events": "transient: receipts of recent events",
     "deliveries": "queue",
     "destinations": "transient: the health of the queue's destinations",
     "documents": "index, rebuilt on import",

@@ -110,4 +110,4 @@ async def test_a_purge_ends_the_request(ai, start):
     await ask(gateway.editor, entryId=entry["id"])
     await gateway.admin.mutate("purgeEntry", "", entryId=entry["id"], reason="Asked")
     await drafting.advance_due(gateway.product)
-    assert (ai.calls, await gateway.sql("select from {p}_ai_drafts")) == ([], [])
+    assert (ai.calls, await gateway.sql("select from {p}_ai_requests")) == ([], [])

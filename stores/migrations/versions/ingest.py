@@ -9,12 +9,12 @@ down_revision = "v1"
 
 def upgrade(p: str) -> None:
     op.create_table(
-        f"{p}_event_inbox",
+        f"{p}_seen_events",
         sa.Column("id", sa.Text(collation="C"), autoincrement=False, nullable=False),
         sa.Column("received_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
-    op.create_index(f"{p}_event_inbox_age", f"{p}_event_inbox", ["received_at"], unique=False)
+    op.create_index(f"{p}_seen_events_age", f"{p}_seen_events", ["received_at"], unique=False)
     op.create_table(
         f"{p}_ingested",
         sa.Column("id", sa.Text(collation="C"), autoincrement=False, nullable=False),
@@ -50,7 +50,7 @@ def upgrade(p: str) -> None:
     )
     op.create_index(f"{p}_media_due", f"{p}_media", ["due_at"], unique=False)
     op.create_table(
-        f"{p}_ai_drafts",
+        f"{p}_ai_requests",
         sa.Column("id", sa.Text(collation="C"), autoincrement=False, nullable=False),
         sa.Column("entry_id", sa.Text(collation="C"), nullable=True),
         sa.Column("type", sa.Text(collation="C"), nullable=False),
@@ -74,14 +74,14 @@ def upgrade(p: str) -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index(
-        f"{p}_ai_drafts_due",
-        f"{p}_ai_drafts",
+        f"{p}_ai_requests_due",
+        f"{p}_ai_requests",
         ["next_at"],
         unique=False,
         postgresql_where=sa.text("status = 'pending'"),
     )
-    op.create_index(f"{p}_ai_drafts_entry", f"{p}_ai_drafts", ["entry_id"], unique=False)
-    op.create_index(f"{p}_ai_drafts_status", f"{p}_ai_drafts", ["status", "id"], unique=False)
+    op.create_index(f"{p}_ai_requests_entry", f"{p}_ai_requests", ["entry_id"], unique=False)
+    op.create_index(f"{p}_ai_requests_status", f"{p}_ai_requests", ["status", "id"], unique=False)
     op.create_table(
         f"{p}_attachments",
         sa.Column("id", sa.Text(collation="C"), autoincrement=False, nullable=False),
@@ -98,7 +98,7 @@ def upgrade(p: str) -> None:
     )
     op.create_index(f"{p}_attachments_entry", f"{p}_attachments", ["entry_id"], unique=False)
     op.create_index(
-        f"{p}_attachments_media", f"{p}_attachments", ["media_id", "entry_id"], unique=False
+        f"{p}_attachments_object", f"{p}_attachments", ["media_id", "entry_id"], unique=False
     )
     op.create_table(
         f"{p}_discussions",
