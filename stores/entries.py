@@ -59,7 +59,7 @@ class EntryStore:
             required("purged_at", Time),
             optional("origins", ARRAY(Text)),
         )
-        tables.index("purges_origins", purges.c.origins, using="gin")
+        tables.index("purges_imported", purges.c.origins, using="gin")
         # The hashes of an imported entry stay, so that importing again cannot undo its purge.
         origins = table(tables.name("origins"), column("mark"), column("entry_id"))
         marks = select(func.array_agg(origins.c.mark)).where(

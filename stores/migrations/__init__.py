@@ -42,7 +42,7 @@ def upgrade_sql(prefix: str) -> str:
     """Return the SQL that makes the product's tables in an empty database."""
     config = alembic_config(prefix)
     config.output_buffer = output = StringIO()
-    command.upgrade(config, "heads", sql=True)
+    command.upgrade(config, "head", sql=True)
     return output.getvalue()
 
 
@@ -58,4 +58,4 @@ def _upgrade(conn: Connection, prefix: str, allowed: bool) -> None:
         raise SetupError("A newer Masthead has migrated this database. Upgrade this one too.")
     if not allowed:
         raise SetupError("The database needs migrating. Run `masthead migrate`.")
-    command.upgrade(config, "heads")
+    command.upgrade(config, "head")
