@@ -87,3 +87,10 @@ async def test_a_settlement_covers_only_the_conflicts_that_were_seen(gateway, ed
     body = "One, ours.\n\nTwo, theirs.\n\nThree, theirs.\n"
     assert settled["head"] == {"title": "Theirs", "body": body}
     assert [each["name"].split("-")[0] for each in settled["people"]] == ["editor", "admin"]
+
+
+def test_serve_prints_a_sign_in_link_only_for_a_given_token(masthead, capfd):
+    token = masthead.token()
+    url = masthead.serve(CONSOLE_TOKEN=token).url
+    masthead.serve(CONSOLE_TOKEN="")
+    assert re.findall(r"\S*#token=\S*", capfd.readouterr().out) == [f"{url}/console#token={token}"]
