@@ -65,7 +65,9 @@ async def apply(unit: Unit, attempt: Attempt) -> ItemRecord:
         log.exception("an item could not be ingested", item=record.id)
         result = failed(unit, record, Refusal("internal", "The cause is in the log."))
     if result is not record:
-        if result.outcome in {Outcome.HELD, Outcome.FAILED} and not result.entry_id:
+        # A twin's title may be that of an entry that is purged, now or later.
+        is_new = not result.entry_id and result.code != "ingest.duplicate"
+        if is_new and result.outcome in {Outcome.HELD, Outcome.FAILED}:
             result.title = note(raw.get("title") or "") or None
         await product.ingest.put(unit.conn, result)
     return result
@@ -126,15 +128,20 @@ async def _apply(unit: Unit, attempt: Attempt, record: ItemRecord) -> ItemRecord
         raise Hold("entity.purged", "Its entry was purged.")
     if entry and entry.state is State.DELETED:
         raise Hold("entry.deleted", "Its entry is deleted. Restore it first.")
+    origins = await unit.product.origins.find(unit.conn, digests)
     if not attempt.release:
         require_welcome(mapping, item, seen)
         if entry and entry.head != record.entry_revision:
             raise Hold("ingest.edited", f"Revision {entry.head} of its entry is someone's edit.")
-        if not entry and (twin := await unit.product.ingest.holder(unit.conn, digests)):
+        purged = next((origin.entry_id for origin in origins if origin.purged), None)
+        if not entry and (twin := purged or await unit.product.ingest.holder(unit.conn, digests)):
             raise Hold("ingest.duplicate", f"It shares a duplicate key with {twin}.")
 
     entry = await _write(unit, mapping, item, dict(mapped.changes), entry)
     await unit.product.ingest.set_keys(unit.conn, entry.id, digests)
+    # As origins, the keys outlast a purge.
+    noted = {origin.mark for origin in origins if origin.entry_id == entry.id}
+    unit.product.origins.add(unit.appends, entry.id, set(digests) - noted)
     record = replace(record, revision=item.revision, entry_id=entry.id, entry_revision=entry.head)
     return _settled(unit, record, Outcome.APPLIED)
 

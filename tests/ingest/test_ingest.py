@@ -183,6 +183,24 @@ async def test_what_people_did_is_never_undone(sources, start):
     assert [item["title"] for item in await listed(gateway, "HELD")] == [None, None]
 
 
+async def test_a_twin_does_not_bring_a_purged_entry_back(sources, start):
+    gateway = await start()
+    story = {"canonical_url": "https://tide.example.org/wrong", "title": "Wrong"}
+    for summary in ("First", "Second"):
+        sources.put(1, **story, summary=summary)
+        await pull(gateway)
+    early = sources.put(2, **story)
+    await pull(gateway)
+    (item,) = await listed(gateway, "APPLIED")
+    await gateway.admin.mutate("purgeEntry", "", entryId=item["entry"]["id"], reason="Asked")
+    late = sources.put(3, **story)
+    await pull(gateway)
+    await gateway.editor.mutate("retryIngestItem", ITEM, id=early)
+    assert await held(gateway) == dict.fromkeys([early, late], "ingest.duplicate")
+    assert await gateway.anonymous.feed() == []
+    assert "Wrong" not in repr(await gateway.sql("select title, reason from {p}_ingested"))
+
+
 async def test_a_preview_stores_nothing(sources, start):
     gateway = await start(terms={"tag": "source.name"})
     query = """query($id: ID, $item: JSON) { ingestPreview(itemId: $id, item: $item) {
