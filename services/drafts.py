@@ -18,16 +18,13 @@ async def save_draft(
         entry = await lock_entry(unit, entry_id)
         old = await product.drafts.get(unit.conn, entry_id, actor.id)
         _expect_version(old, expected)
-        if old and base < old.base_revision:
-            # Versions start again after a commit, so an old tab may hold a matching one.
-            message = f"Your draft is on top of revision {old.base_revision}. Is it open elsewhere?"
-            raise Stale("draft.conflict", message, expected=expected, current=old.version)
+        version = expected or await product.drafts.last_version(unit.conn, entry_id, actor.id)
         revision = await product.revisions.get(unit.conn, entry_id, base)
         new = await prepare(unit, entry, revision, changes)
         draft = Draft(
             entry_id=entry_id,
             owner=actor.id,
-            version=expected + 1,
+            version=version + 1,
             base_revision=base,
             content=new.content,
             message=new.message,

@@ -1,7 +1,7 @@
 """Each person's autosave of an entry."""
 
 from asyncpg import Record
-from sqlalchemy import JSON, Integer, Text, delete, select
+from sqlalchemy import JSON, Integer, Text, func, null, select, update
 
 from domain.content import Content
 from domain.entries import Draft
@@ -31,10 +31,15 @@ class DraftStore:
         )
         entries = tables["entries"]
         rows = select(drafts, drafts.c.base_revision != entries.c.head).join(entries)
+        rows = rows.where(drafts.c.base_revision > 0)
         own = equals(drafts.c.entry_id), equals(drafts.c.owner)
         self._put = Statement(upsert_one(drafts))
         self._get = Statement(rows.where(*own))
-        self._discard = Statement(delete(drafts).where(*own))
+        # An ended draft leaves its version behind, so an old tab's never matches a new draft's.
+        ended = {"base_revision": 0, "content": func.json_build_object(), "message": null()}
+        key = equals(drafts.c.entry_id, "entry"), equals(drafts.c.owner, "person")
+        self._discard = Statement(update(drafts).where(*key).values(ended))
+        self._version = Statement(select(drafts.c.version).where(*own))
         self._of_entries = Statement(
             rows.where(among(drafts.c.entry_id, "ids")).order_by(
                 drafts.c.updated_at.desc(), drafts.c.owner
@@ -48,8 +53,11 @@ class DraftStore:
         row = await self._get.first(conn, entry_id=entry_id, owner=owner)
         return _draft(row) if row else None
 
+    async def last_version(self, conn: Connection, entry_id: str, owner: str) -> int:
+        return int(await self._version.value(conn, entry_id=entry_id, owner=owner) or 0)
+
     async def discard(self, conn: Connection, draft: Draft) -> None:
-        await self._discard.all(conn, entry_id=draft.entry_id, owner=draft.owner)
+        await self._discard.all(conn, entry=draft.entry_id, person=draft.owner)
 
     async def of_entries(self, conn: Connection, ids: list[str]) -> list[Draft]:
         return [_draft(row) for row in await self._of_entries.all(conn, ids=ids)]

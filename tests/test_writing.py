@@ -162,6 +162,11 @@ async def test_drafts(gateway, editor):
     }
     gone = await editor.refusal_of("discardDraft", **id, expectedVersion=2)
     assert gone["code"] == "draft.not_found"
+    assert await editor.mutate("saveDraft", "version", **autosave(0, "New", base=3)) == {
+        "version": 3
+    }
+    old_tab = await editor.refusal_of("discardDraft", **id, expectedVersion=1)
+    assert old_tab["code"] == "draft.conflict"
 
 
 async def test_diff_and_history(editor):

@@ -88,6 +88,25 @@ async def test_writing_reviewing_and_publishing(visits):
     await editor.sees("No entry matches")
 
 
+async def test_two_tabs_do_not_overwrite_each_others_text(visits):
+    gateway = await visits.launch()
+    screen = f"entries/{(await gateway.editor.create(body='Start'))['id']}"
+    one = await visits.open(gateway.editor, screen)
+    other = await visits.tab(one.page.context, f"#/{screen}")
+    await other.sees("Revision 1 is live")
+    await one.body.fill("From one")
+    await one.sees("Draft autosaved")
+    await other.body.fill("From the other")
+    await other.sees("Kept in this browser only")
+    await one.body.fill("From one, again")
+    await eventually(lambda: gateway.sql("select from {p}_drafts where version = 2"))
+    await other.page.close()
+
+    reopened = await visits.tab(one.page.context, f"#/{screen}")
+    await reopened.sees("Kept in this browser only")
+    assert await reopened.body.input_value() == "From the other"
+
+
 async def test_no_text_is_lost(visits):
     gateway = await visits.launch()
     entry = await gateway.editor.create(body="One.\n\nTwo.\n\nThree.\n")

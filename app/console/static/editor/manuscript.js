@@ -5,6 +5,7 @@
 
 import { graphql, mutate, subscribe } from "../lib/api.js";
 import { session } from "../lib/session.js";
+import { Copies } from "./copies.js";
 import { CONTENT, OUTLOOK, STATUS } from "./fragments.js";
 
 const PAUSE_MS = 700;
@@ -44,12 +45,13 @@ export class Manuscript {
   #unsubscribe;
   #isClosed = false;
   #unanswered = [];
-  #lastKept;
+  #owner = session.viewer.id;
+  #copies;
 
   constructor(id, onChange) {
     this.id = id;
     this.onChange = onChange;
-    this.key = `masthead:copy:${session.viewer.id}:${id}`;
+    this.#copies = new Copies(this.#owner, id);
   }
 
   get isUnsent() {
@@ -70,7 +72,7 @@ export class Manuscript {
 
   async open() {
     const entry = await this.#read(`${STATUS} newest: head { number ${CONTENT} } ${DRAFTS}`);
-    const copy = JSON.parse((this.#lastKept = localStorage.getItem(this.key)));
+    const copy = this.#copies.inherit();
     const draft = ownDraft(entry);
     const number = copy?.base ?? draft?.baseRevision ?? entry.newest.number;
     this.#startFrom(number === entry.newest.number ? entry.newest : await this.#revision(number));
@@ -104,6 +106,7 @@ export class Manuscript {
   save = (settlement) =>
     this.#inTurn(async () => {
       const sent = this.content;
+      if (!this.isUnsent && this.draft.version) await this.#checkDraft();
       await this.#send();
       if (this.rival) throw new Error("First choose between this text and your other draft.");
       if (!this.draft.version) return this.base.number;
@@ -209,6 +212,19 @@ export class Manuscript {
       }
     }
     this.entry = entry;
+    if (this.#notice(draft)) this.#sendLater(0);
+  }
+
+  async #checkDraft() {
+    this.#notice(ownDraft(await this.#read("drafts { owner version }")));
+  }
+
+  /** If another tab changed or ended the draft, the server no longer has this text. */
+  #notice(draft) {
+    if (!this.draft.version || draft?.version === this.draft.version) return false;
+    this.#forgetDraft();
+    this.#keep();
+    return true;
   }
 
   #follow() {
@@ -222,18 +238,9 @@ export class Manuscript {
   }
 
   #keep() {
-    if (!this.isUnsent) {
-      // Another tab may have put a copy of its own there.
-      if (localStorage.getItem(this.key) === this.#lastKept) localStorage.removeItem(this.key);
-      return;
-    }
+    if (!this.isUnsent) return this.#copies.drop();
     const copy = { base: this.base.number, version: this.draft.version, content: this.content };
-    try {
-      localStorage.setItem(this.key, (this.#lastKept = JSON.stringify(copy)));
-      this.isKeptHere = true;
-    } catch {
-      this.isKeptHere = false;
-    }
+    this.isKeptHere = this.#copies.keep(copy);
   }
 
   #sendLater(ms) {
@@ -243,6 +250,7 @@ export class Manuscript {
   }
 
   async #send() {
+    if (session.viewer.id !== this.#owner) return; // someone else has signed in: the copy waits
     this.problem = null;
     try {
       if (this.isUnsent && !this.rival)
@@ -250,12 +258,7 @@ export class Manuscript {
     } catch (error) {
       throw (this.problem = error);
     }
-    if (!this.rival && !this.#isOvertaken()) this.#keep();
-  }
-
-  /** Whether the entry was opened again, and edited, after this one was closed. */
-  #isOvertaken() {
-    return this.#isClosed && localStorage.getItem(this.key) !== this.#lastKept;
+    if (!this.rival && !(this.#isClosed && this.isUnsent)) this.#keep();
   }
 
   async #putDraft() {

@@ -47,14 +47,8 @@ function Desk({ manuscript }) {
       event.preventDefault();
       if (!document.querySelector("dialog")) save().catch(({ message }) => toast(message, "bad"));
     }
-    const onLeave = (event) =>
-      manuscript.isUnsent && !manuscript.isKeptHere && event.preventDefault();
     addEventListener("keydown", onKey);
-    addEventListener("beforeunload", onLeave);
-    return () => {
-      removeEventListener("keydown", onKey);
-      removeEventListener("beforeunload", onLeave);
-    };
+    return () => removeEventListener("keydown", onKey);
   }, []);
 
   const discard = () =>

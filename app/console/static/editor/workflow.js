@@ -16,10 +16,10 @@ const DAY_MS = 86_400_000;
 const onceSaved =
   (step) =>
   async (manuscript, ...more) => {
-    const { isBehind, base } = manuscript;
+    const { isBehind, isEdited, base } = manuscript;
     const revision = await saveOrSettle(manuscript);
     if (!revision) return;
-    if (isBehind || revision > base.number + 1) {
+    if (isBehind || revision > base.number + Number(isEdited)) {
       return toast("Merged with your colleague's changes. Read them, then go on.");
     }
     await step({ entryId: manuscript.id, revision }, ...more);

@@ -59,8 +59,11 @@ export function subscribe(request, { onResult, onConnection, onError }) {
       "graphql-transport-ws",
     );
     const send = (message) => socket.send(JSON.stringify(message));
-    socket.onopen = async () =>
-      send({ type: "connection_init", payload: { Authorization: await authorization() } });
+    socket.onopen = () =>
+      authorization().then(
+        (Authorization) => send({ type: "connection_init", payload: { Authorization } }),
+        () => socket.close(),
+      );
     socket.onclose = () => {
       onConnection?.(false);
       timer = setTimeout(connect, RECONNECT_MS);

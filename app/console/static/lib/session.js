@@ -34,7 +34,8 @@ export async function authorization() {
       const { token, refresh } = credentials();
       if (!isDue()) return;
       await redeem({ grant_type: "refresh_token", refresh_token: refresh }).catch((error) => {
-        if (error.isRefusal) keepToken(token);
+        if (!error.isRefusal) throw Object.assign(error, { isTemporary: true });
+        keepToken(token);
       });
     });
   }
@@ -74,7 +75,8 @@ export function takeLinkedToken() {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
   if (token === null) return;
   history.replaceState(null, "", "/console");
-  keepToken(token);
+  const isOther = isSignedIn() && token !== credentials().token;
+  if (!isOther || confirm("You are signed in. Sign in with this link instead?")) keepToken(token);
 }
 
 /** Finish signing in, if the issuer has just sent the browser back. */
@@ -108,5 +110,5 @@ async function redeem(grant) {
 
 function refusal({ error, error_description }) {
   const message = `The sign-in service refused: ${error_description ?? error}`;
-  return Object.assign(new Error(message), { isRefusal: true });
+  return Object.assign(new Error(message), { isRefusal: error === "invalid_grant" });
 }
