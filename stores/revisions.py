@@ -1,6 +1,7 @@
 """Revisions and their reviews. Triggers refuse to change either, or to delete without a purge."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from asyncpg import Record
@@ -13,6 +14,7 @@ from sqlalchemy import (
     Integer,
     Text,
     bindparam,
+    cast,
     false,
     func,
     select,
@@ -38,10 +40,15 @@ from stores.tables import Key, Tables, Time, optional, primary, required, serial
 RevisionKey = tuple[str, int]
 
 
+_parse = Content.model_validate_json
+_parse_short = lru_cache(500)(_parse)
+"""Editors' lists show the same heads again and again, and parsing is most of their cost."""
+
+
 def _revision(row: Record) -> Revision:
     revision = Revision(*row)
     revision.kind = RevisionKind(revision.kind)
-    revision.content = Content.model_validate(revision.content)
+    revision.content = (_parse_short if len(row["content"]) < 16_000 else _parse)(row["content"])
     return revision
 
 
@@ -88,7 +95,9 @@ class RevisionStore:
             .limit(1)
             .scalar_subquery()
         )
-        rows = select(*revisions.c[:-1], func.coalesce(latest_review, false()).label("reviewed"))
+        content = cast(revisions.c.content, Text).label("content")
+        columns = (content if each.name == "content" else each for each in revisions.c[:-1])
+        rows = select(*columns, func.coalesce(latest_review, false()).label("reviewed"))
         wanted = unnest(*key).subquery()
         of_entry = rows.where(key[0] == wanted.c.entry_id)
         self._add = Statement(insert_one(revisions))
