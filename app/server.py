@@ -100,7 +100,8 @@ async def _serve(config: Config, url: str, listener: socket.socket, work: bool) 
     async with running_product(config, url) as product, serving(product, listener, work=work):
         # What start-up made lives as long as the process: the collector need not visit it.
         gc.freeze()
-        gc.set_threshold(20_000)
+        # Nor should a batch of items or a fan-out, whose objects die young, set it off.
+        gc.set_threshold(100_000)
         log.info("serving", url=config.base_url)
         await _stop_signal()
     log.info("stopped")

@@ -72,7 +72,7 @@ class Stopwatch:
 def read(call: Stopwatch, slug: str, term: str) -> None:
     for name, field in SCHEMA.query_type.fields.items():
         plain = not any(map(is_required_argument, field.args.values()))
-        if plain and name not in {"publication", "entry", "sourceIndexes"}:
+        if plain and name not in {"publication", "entry", "sourceIndexes", "ingestPreview"}:
             call(name)
             if "totalCount" in getattr(get_named_type(field.type), "fields", ()):
                 call(name, "totalCount")
@@ -87,6 +87,8 @@ def read(call: Stopwatch, slug: str, term: str) -> None:
     call("evaluateGate", facts={"state": "draft", "visibility": "public", "text": ""})
     call("renderPreview", body=make_entries.body(rng))
     call("rulesPreview", rules={})
+    call("ingestItems", outcome="HELD")
+    call("aiDrafts", status="FAILED")
     call("routingPreview", item=item)
     call("routingReport", item=item)
     call("channelMessages", channel=f"content:{term}", first=10)
@@ -123,6 +125,13 @@ def edit(call: Stopwatch, n: int, term: str) -> None:
     call("scheduleRelease", **release, at=LATER)
     for name in ("publishRelease", "rollBackRelease", "deleteRelease"):
         call(name, **release)
+    media = "med_" + f"{n:026}"
+    attached = call("attachMedia", **entry, mediaId=media)
+    for name in ("markMediaBroken", "markMediaAvailable", "media"):
+        call(name, id=media)
+    call("entriesUsing", mediaId=media)
+    call("detachMedia", **entry, id=attached["id"])
+    call("setDiscussion", **entry, threadId="thread")
     call("takeDown", **entry, reason="x")
     call("retract", **entry, notice="x")
     call("setVisibility", **entry, visibility="UNLISTED")

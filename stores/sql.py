@@ -99,7 +99,10 @@ def _together(*statements: Statement) -> str:
         renumbered = re.sub(r"(?<=\$)\d+", lambda number: str(int(number[0]) + offset), sql)  # noqa: B023
         parts.append(f"part_{n} AS ({renumbered})")
         offset += len(names)
-    return f"WITH {', '.join(parts)} SELECT"
+    # Seeing how short the arrays are, PostgreSQL would plan each call anew, which takes longer
+    # than running it. A subquery hides their lengths.
+    hidden = re.sub(r"\$\d+::([A-Z ]+\[\])", r"CAST((SELECT \g<0>) AS \1)", ", ".join(parts))
+    return f"WITH {hidden} SELECT"
 
 
 def param(column: ColumnElement[Any], name: str | None = None) -> BindParameter[Any]:

@@ -13,6 +13,7 @@ from starlette.types import Receive
 
 from domain.errors import Refusal, TooLarge
 
+_KINDS = {"query": str, "variables": dict, "operationName": str, "extensions": dict}
 PERSISTED_CHARACTERS = 4 * 2**20
 
 
@@ -53,9 +54,8 @@ class GraphQLRequest:
     def of(cls, values: object) -> "GraphQLRequest":
         if not isinstance(values, dict):
             raise Malformed("body", "Send one JSON object with a query.")
-        kinds = {"query": str, "variables": dict, "operationName": str, "extensions": dict}
-        for key, kind in kinds.items():
-            if not isinstance(values.get(key), kind | None):
+        for key, kind in _KINDS.items():
+            if (value := values.get(key)) is not None and not isinstance(value, kind):
                 raise Malformed(key, f"{key} must be {'text' if kind is str else 'an object'}.")
         get = values.get
         return cls(get("query"), get("variables"), get("operationName") or None, get("extensions"))

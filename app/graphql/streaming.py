@@ -43,6 +43,7 @@ class _TokenWatch:
         self._context = context
         self._waiting: asyncio.Timeout | None = None
         self._refusal: Refusal | None = None
+        self._checked = False
         self._task = asyncio.create_task(self._watch())
 
     async def next_of(self, results: AsyncGenerator[Result]) -> Result | None:
@@ -54,6 +55,7 @@ class _TokenWatch:
         finally:
             self._waiting = None
         await tokens.authenticate(self._context.product, self._context.authorization)
+        self._checked = True
         return result
 
     def stop(self) -> None:
@@ -62,6 +64,9 @@ class _TokenWatch:
     async def _watch(self) -> None:
         while self._context.authorization:
             await next_tick(RECHECK_SECONDS)
+            if self._checked:  # by an event since the last tick
+                self._checked = False
+                continue
             try:
                 await tokens.authenticate(self._context.product, self._context.authorization)
             except Refusal as refusal:

@@ -91,7 +91,7 @@ class Executor:
             plan = make_plan(self.schema, document.ast, operation, variables, self._limits)
             with suppress(ValueError):
                 self._plans[key] = plan, document.size + _BYTES_PER_STEP * plan.steps
-        if (cost := plan.root.cost(variables.coerced)) > self._limits.max_cost:
+        if (cost := plan.fixed_cost or plan.root.cost(variables.coerced)) > self._limits.max_cost:
             raise TooLarge("the cost of an operation", self._limits.max_cost, cost=cost)
         return Operation(plan, variables)
 

@@ -18,6 +18,7 @@ from graphql import (
     IntValueNode,
     OperationDefinitionNode,
     VariableNode,
+    get_argument_values,
     get_named_type,
     get_nullable_type,
     is_abstract_type,
@@ -85,6 +86,16 @@ class Step:
     is_list: bool
     page_size: int | str | None
     """Its `first`, or the variable that gives it."""
+    shortcut: tuple[dict[str, Any], dict[str, str]] | None
+    """If all its arguments are variables: the defaults, and the variable of each argument."""
+
+    def arguments(self, variables: VariableValues) -> dict[str, Any]:
+        if self.shortcut:
+            defaults, sources = self.shortcut
+            given = {name: variables.coerced.get(source) for name, source in sources.items()}
+            if None not in given.values():  # else the rules on null and absence come in
+                return defaults | given
+        return get_argument_values(self.field, self.nodes[0], variables)
 
 
 @dataclass(slots=True)
@@ -121,6 +132,8 @@ class Plan:
     fragments: dict[str, FragmentDefinitionNode]
     root: Selection
     steps: int
+    fixed_cost: int | None
+    """Its cost, unless a variable gives a page's size."""
 
 
 def make_plan(
@@ -136,10 +149,10 @@ def make_plan(
         if isinstance(node, FragmentDefinitionNode)
     }
     details = {name: FragmentDetails(node) for name, node in fragments.items()}
-    planned = 0
+    planned, varies = 0, False
 
     def select(parent: GraphQLObjectType, fields: GroupedFieldSet, depth: int) -> Selection:
-        nonlocal planned
+        nonlocal planned, varies
         planned += len(fields)
         if planned > MAX_STEPS:
             raise TooLarge("the fields of an operation", MAX_STEPS)
@@ -152,6 +165,7 @@ def make_plan(
                 below = collect_subfields(schema, details, variables, operation, type, group)
                 step.selections[type.name] = select(type, below.grouped_field_set, depth + 1)
             steps.append(step)
+            varies |= isinstance(step.page_size, str)
         needs = frozenset(need for step in steps for need in step.traits.needs)
         return Selection(
             steps,
@@ -166,7 +180,7 @@ def make_plan(
         raise Invalid("query", f"This schema has no {operation.operation.value}.")
     top = collect_fields(schema, details, variables, root, operation).grouped_field_set
     selection = select(root, top, 1)
-    return Plan(operation, fragments, selection, planned)
+    return Plan(operation, fragments, selection, planned, None if varies else selection.cost({}))
 
 
 def _step(
@@ -185,7 +199,29 @@ def _step(
         isinstance(get_nullable_type(field.type), GraphQLList),
         _page_size(field, nodes[0]),
     )
-    return Step(key, nodes, parent, field, traits, read, as_is, required, {}, is_list, size)
+    return Step(
+        key,
+        nodes,
+        parent,
+        field,
+        traits,
+        read,
+        as_is,
+        required,
+        {},
+        is_list,
+        size,
+        _shortcut(field, nodes[0]),
+    )
+
+
+def _shortcut(field: GraphQLField, node: FieldNode) -> tuple[dict[str, Any], dict[str, str]] | None:
+    given = {argument.name.value: argument.value for argument in node.arguments or ()}
+    sources = {name: v.name.value for name, v in given.items() if isinstance(v, VariableNode)}
+    if len(sources) < len(given):
+        return None
+    others = GraphQLField(field.type, {k: v for k, v in field.args.items() if k not in given})
+    return get_argument_values(others, FieldNode(name=node.name)), sources
 
 
 def _object_types(schema: GraphQLSchema, field: GraphQLField) -> list[GraphQLObjectType]:

@@ -18,7 +18,6 @@ from graphql import (
     GraphQLResolveInfo,
     GraphQLSchema,
     default_type_resolver,
-    get_argument_values,
 )
 from graphql.execution.values import VariableValues
 from graphql.pyutils import is_awaitable
@@ -250,7 +249,7 @@ class Run:
     def _arguments(self, step: Step) -> dict[str, Any]:
         if not step.field.args:
             return {}
-        arguments = get_argument_values(step.field, step.nodes[0], self._variables)
+        arguments = step.arguments(self._variables)
         if not step.traits.checks_input:
             require_storable(arguments, "")
         return arguments

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Awaitable, Callable, Hashable, Iterator
 
 import orjson
-from graphql import get_argument_values
 from graphql.execution.values import VariableValues
 
 from schema.execution.plan import Step
@@ -16,7 +15,7 @@ def arguments_below(step: Step, variables: VariableValues) -> Iterator[str]:
     for selection in step.selections.values():
         for below in selection.steps:
             if below.field.args:
-                yield repr(get_argument_values(below.field, below.nodes[0], variables))
+                yield repr(below.arguments(variables))
             yield from arguments_below(below, variables)
 
 
