@@ -6,12 +6,12 @@ from starlette.middleware.gzip import GZipMiddleware
 from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from app import delivery_routes, event_routes, health
 from app.console import routes as console
 from app.graphql.admission import Admission
 from app.graphql.http import GraphQLOverHttp
 from app.graphql.websocket import GraphQLOverWebSocket
 from app.observing import Observer
+from app.routes import deliveries, events, health
 from app.site.routes import Site
 from resolvers import build_executor
 from services.product import Product
@@ -27,9 +27,9 @@ def build_application(product: Product) -> ASGIApp:
             WebSocketRoute("/graphql", GraphQLOverWebSocket(product, executor, admission)),
             Route("/metrics", observer.metrics),
             *health.routes(product),
-            event_routes.route(product),
+            events.route(product),
             *console.routes(product),
-            *delivery_routes.routes(product),
+            *deliveries.routes(product),
         ]
     )
     others.router.default = Site(product)

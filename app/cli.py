@@ -11,16 +11,17 @@ import uvloop
 from cyclopts import App, Parameter, validators
 from graphql import print_schema
 
-from app import checking, exporting, importing, server, startup
+from app import server, startup
+from app.commands import checking, exporting, importing
 from app.logs import configure_logs
 from app.settings import DEFAULT_FILE, load_config
 from domain.actors import OPERATOR, Role
 from domain.errors import Refusal, SetupError
 from domain.validation import require_storable
 from resolvers import build_schema
-from services import tokens
 from services.deliveries import reindexing
 from services.product import Product
+from services.sign_in import tokens
 from stores import migrations
 
 T = TypeVar("T")

@@ -13,14 +13,14 @@ import structlog
 import uvicorn
 import uvloop
 
-from app import loops, tasks
 from app.asgi import build_application
+from app.background import loops, tasks
 from app.logs import configure_logs
 from app.protocol import HttpProtocol
 from app.startup import running_product
 from domain.config import Config
 from domain.errors import SetupError
-from services import rebuilding
+from services.live import rebuilding
 from services.product import Product
 
 DRAIN_SECONDS = 10

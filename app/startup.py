@@ -8,8 +8,8 @@ from sqlalchemy.exc import DBAPIError
 
 from domain.config import Config
 from domain.errors import SetupError
-from services import redis_feed
 from services.product import Product, open_product
+from services.routing import redis_feed
 from stores import migrations
 from stores.cluster import default_data_dir, private_cluster
 

@@ -13,8 +13,10 @@ from app.startup import running_product
 from bench.make_entries import entries
 from domain.actors import OPERATOR
 from domain.config import Config
-from services import rebuilding, router, taxonomy, writing
+from services.editing import taxonomy, writing
+from services.live import rebuilding
 from services.product import Product, Unit
+from services.routing import router
 
 
 async def add(unit: Unit, given: dict[str, Any]) -> None:

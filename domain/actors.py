@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import IntEnum
 
 from domain.errors import Forbidden, Unauthenticated
-from domain.gate import Secrecy
+from domain.live.gate import Secrecy
 
 
 class Role(IntEnum):

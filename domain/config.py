@@ -15,9 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from domain.ai_drafts import AiConfig
 from domain.blocks.settings import RenderingConfig
-from domain.console import ConsoleConfig
 from domain.deliveries.settings import (
     DeliveriesConfig,
     EventsConfig,
@@ -26,17 +24,18 @@ from domain.deliveries.settings import (
     SearchConfig,
     WebhooksConfig,
 )
-from domain.discussions import DiscussionConfig
+from domain.editing.ai_drafts import AiConfig
+from domain.editing.discussions import DiscussionConfig
+from domain.editing.media import MediaConfig
+from domain.editing.typed_fields import FieldName, FieldSpec
 from domain.errors import Invalid
-from domain.gate import Policy
 from domain.ingest.settings import IngestConfig
-from domain.media import MediaConfig
+from domain.live.gate import Policy
 from domain.melding.settings import MeldingConfig
-from domain.network import NetworkConfig
+from domain.network.settings import NetworkConfig
 from domain.routing.settings import RoutingConfig
 from domain.sign_in import OidcConfig
 from domain.site.settings import JsonLdConfig, SiteConfig
-from domain.typed_fields import FieldName, FieldSpec
 from domain.urls import canonical_url, encode_segment, site_path
 from domain.validation import Model, Name
 
@@ -95,6 +94,10 @@ class ApiConfig(Model):
     rate_limit: NonNegativeInt = 0
     anonymous_rate_limit: NonNegativeInt = 0
     trusted_proxies: list[str] = Field(default_factory=list)
+
+
+class ConsoleConfig(Model):
+    enabled: bool = True
 
 
 class LogConfig(Model):

@@ -12,8 +12,8 @@ from resolvers.roots import Roots
 from schema.channels import Channel, ChannelMessage, ChannelMessageConnection, RulesInput
 from schema.context import Info, caller
 from schema.fields import After, First, about, as_dict
-from services import channel_log
-from services import channels as service
+from services.routing import channel_log
+from services.routing import channels as service
 
 roots = Roots()
 ChannelName = Annotated[

@@ -6,18 +6,19 @@ from typing import Annotated
 
 from strawberry import ID
 
-from domain import audit, entries
+from domain import audit
 from domain.actors import Role
+from domain.editing import entries
+from domain.editing.preview_links import PreviewLink as Link
+from domain.live.publications import Publication
 from domain.paging import Page, Window
-from domain.preview_links import PreviewLink as Link
-from domain.publications import Publication
 from resolvers.roots import EntryId, Number, Roots
 from schema.context import Info, caller
 from schema.entries import AuditRecord, Entry
 from schema.fields import After, First, about
 from schema.preview_links import Preview, PreviewLink
 from schema.reviews import SubmissionConnection
-from services import preview_links, reviewing, watching
+from services.editing import preview_links, reviewing, watching
 
 roots = Roots()
 

@@ -6,9 +6,10 @@ from typing import Annotated
 from strawberry import ID
 from strawberry.scalars import JSON
 
-from domain import audit, gate
-from domain import entries as model
+from domain import audit
 from domain.actors import Role
+from domain.editing import entries as model
+from domain.live import gate
 from domain.paging import Page, Window
 from resolvers.roots import Roots, TypeName
 from schema.context import Info, caller
@@ -16,7 +17,7 @@ from schema.entries import AuditRecordConnection, Entry
 from schema.fields import After, First, about
 from schema.gate import GateDecision
 from schema.revisions import RevisionConnection
-from services import desk
+from services.editing import desk
 
 roots = Roots()
 

@@ -3,16 +3,16 @@
 from datetime import datetime
 from typing import Annotated
 
-from domain import entries as model
 from domain.actors import Role
-from domain.gate import State
+from domain.editing import entries as model
+from domain.live.gate import State
 from domain.paging import Page, Window
 from resolvers.roots import Roots, TermSlug, TypeName, Vocabulary, Where
 from schema.context import Info, caller
 from schema.entries import EntryConnection
 from schema.fields import After, First, about, as_dict
 from schema.publications import PublicationConnection
-from services import finding
+from services.readers import finding
 
 roots = Roots()
 _SYNTAX = 'Words, "a phrase", or, and -word to leave out.'

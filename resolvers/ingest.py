@@ -6,7 +6,7 @@ from strawberry import ID
 from strawberry.scalars import JSON
 
 from domain.actors import Role
-from domain.ai_drafts import DraftRequest, DraftStatus
+from domain.editing.ai_drafts import DraftRequest, DraftStatus
 from domain.ingest.items import Freshness, ItemRecord, Outcome
 from domain.paging import Page, Window
 from resolvers.roots import Roots, TypeName

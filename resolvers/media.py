@@ -4,17 +4,17 @@ from typing import Annotated
 
 from strawberry import ID
 
-from domain import discussions as threads
-from domain import entries
-from domain import media as model
 from domain.actors import Role
+from domain.editing import discussions as threads
+from domain.editing import entries
+from domain.editing import media as model
 from domain.paging import Page, Window
 from resolvers.roots import EntryId, Roots
 from schema.context import Info, caller
 from schema.entries import Entry, EntryConnection
 from schema.fields import After, First, about
 from schema.media import Attachment, MediaCheck, MediaObject, Thread
-from services import discussions
+from services.editing import discussions
 from services.media import attaching, verifying
 
 roots = Roots()

@@ -8,7 +8,7 @@ from resolvers.roots import Roots
 from schema.context import Info, caller
 from schema.fields import about
 from schema.product import EntryType, NamedType, Token, Viewer
-from services import tokens as service
+from services.sign_in import tokens as service
 
 roots = Roots()
 Name = Annotated[str, about("The token's name.")]

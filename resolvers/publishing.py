@@ -4,14 +4,14 @@ from typing import Annotated
 
 from strawberry import ID
 
-from domain import entries
 from domain.actors import Role
-from domain.gate import Visibility
+from domain.editing import entries
+from domain.live.gate import Visibility
 from resolvers.roots import EntryId, Number, Roots
 from schema.context import Info, caller
 from schema.entries import Entry
 from schema.fields import about
-from services import publishing
+from services.live import publishing
 
 roots = Roots()
 Reason = Annotated[str, about("Kept in the audit log. Readers do not see it.")]

@@ -4,14 +4,14 @@ from typing import Annotated
 
 from strawberry import ID
 
+from domain.live.publications import PublicationRef
 from domain.paging import Page, Window
-from domain.publications import PublicationRef
 from resolvers.roots import Roots, TermSlug, TypeName, Vocabulary, Where
 from schema.context import Info, caller
 from schema.fields import After, First, about, as_dict
 from schema.publications import Publication, PublicationConnection
-from services import finding, reading
-from stores.listings import FeedFilter
+from services.readers import finding, reading
+from stores.live.listings import FeedFilter
 
 roots = Roots()
 

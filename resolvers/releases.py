@@ -4,15 +4,15 @@ from typing import Annotated
 
 from strawberry import ID, UNSET
 
-from domain import releases as model
 from domain.actors import Role
 from domain.errors import Invalid
+from domain.live import releases as model
 from domain.paging import Page, Window
 from resolvers.roots import Roots
 from schema.context import Info, caller
 from schema.fields import After, First, about
 from schema.releases import Release, ReleaseConnection, ReleaseMemberInput
-from services import releases as service
+from services.live import releases as service
 
 roots = Roots()
 ReleaseId = Annotated[ID, about("The release's id.")]

@@ -16,9 +16,9 @@ from schema import routing as types
 from schema.channels import ChannelMessageConnection, RulesInput
 from schema.context import Info, caller
 from schema.fields import After, First, about, as_dict
-from services import channel_log, intake, poller, retention, routing_previews
-from services.item_search import Index
-from stores.channel_history import HistoryFilter
+from services.routing import channel_log, intake, poller, previews, retention
+from services.routing.item_search import Index
+from stores.routing.channel_history import HistoryFilter
 
 roots = Roots()
 RawItem = Annotated[JSON, about("A classified item.")]
@@ -42,13 +42,13 @@ async def rejected_items(info: Info, first: First = 20, after: After = None) -> 
 @roots.query(list[types.Route], Role.READER, checks_input=True)
 async def routing_preview(info: Info, item: RawItem) -> list[routing.Route]:
     """Where a raw item would go. Sends and stores nothing."""
-    return (await routing_previews.of_item(*caller(info), item)).routes
+    return (await previews.of_item(*caller(info), item)).routes
 
 
 @roots.query(types.RoutingReport, Role.READER, checks_input=True)
 async def routing_report(info: Info, item: RawItem) -> routing.Report:
     """As `routingPreview`, and why each other admin channel would not get the item."""
-    return await routing_previews.of_item(*caller(info), item)
+    return await previews.of_item(*caller(info), item)
 
 
 @roots.query(types.RulesPreview, Role.READER, cost=10_000)
@@ -57,9 +57,9 @@ async def rules_preview(
     rules: Annotated[RulesInput, about("They need not be saved.")],
     recent: Annotated[int, about("How many of the latest items to try, up to 1,000.")] = 500,
     samples: Annotated[int, about("How many matches to show, up to 100.")] = 10,
-) -> routing_previews.RulesPreview:
+) -> previews.RulesPreview:
     """Which recent items and listable entries these rules match."""
-    return await routing_previews.of_rules(*caller(info), as_dict(rules), recent, samples)
+    return await previews.of_rules(*caller(info), as_dict(rules), recent, samples)
 
 
 @roots.query(ChannelMessageConnection, Role.READER)

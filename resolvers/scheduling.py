@@ -6,13 +6,13 @@ from typing import Annotated
 from strawberry import ID
 
 from domain.actors import Role
-from domain.jobs import Job, JobStatus
+from domain.live.jobs import Job, JobStatus
 from domain.paging import Page, Window
 from resolvers.roots import EntryId, Number, Roots
 from schema.context import Info, caller
 from schema.fields import After, First, about
 from schema.jobs import ScheduledJob, ScheduledJobConnection
-from services import scheduling
+from services.live import scheduling
 
 roots = Roots()
 At = Annotated[datetime, about("When, with an offset. A time in the past means at once.")]

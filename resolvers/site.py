@@ -5,8 +5,8 @@ from typing import Annotated
 from strawberry import ID
 from strawberry.scalars import JSON
 
-from domain import entries
 from domain.actors import Role
+from domain.editing import entries
 from domain.paging import Page, Window
 from domain.site import addresses
 from resolvers.roots import EntryId, Roots
@@ -15,8 +15,8 @@ from schema.context import Info, caller
 from schema.entries import Entry
 from schema.fields import After, First, about
 from schema.paths import Redirect, RedirectConnection, ResolvedPath
-from services import redirects as redirecting
-from services import rendering
+from services.editing import rendering
+from services.live import redirects as redirecting
 
 roots = Roots()
 SitePath = Annotated[str, about("A path on the site, percent-encoded or not.")]

@@ -4,14 +4,14 @@ from typing import Annotated
 
 from strawberry import ID
 
-from domain import terms as model
 from domain.actors import Role
+from domain.editing import terms as model
 from domain.paging import Page, Window
 from resolvers.roots import Roots, Vocabulary
 from schema.context import Info, caller
 from schema.fields import After, First, about
 from schema.terms import Term, TermConnection
-from services import taxonomy
+from services.editing import taxonomy
 
 roots = Roots()
 TermId = Annotated[ID, about("The term's id.")]

@@ -2,16 +2,16 @@
 
 from typing import Annotated
 
-from domain import entries, merging
 from domain.actors import Role
-from domain.gate import Visibility
+from domain.editing import entries, merging
+from domain.live.gate import Visibility
 from resolvers.roots import EntryId, Roots, TypeName
 from schema.content import ContentInput
 from schema.context import Info, caller
 from schema.entries import Entry
 from schema.fields import about, as_dict
 from schema.revisions import Draft, Settlement
-from services import drafts, writing
+from services.editing import drafts, writing
 
 roots = Roots()
 Content = Annotated[ContentInput, about("What to change.")]

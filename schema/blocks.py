@@ -7,7 +7,7 @@ from strawberry.scalars import JSON
 
 from domain.blocks.analysis import Analysis
 from schema.fields import TEXT_COST, computed, field
-from services import rendering
+from services.editing import rendering
 
 
 @strawberry.type(description="Something wrong with a block. The body is rendered all the same.")

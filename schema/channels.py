@@ -7,15 +7,16 @@ import orjson
 import strawberry
 from strawberry.scalars import JSON
 
-from domain.gate import Secrecy
-from domain.publications import PublicationRef
+from domain.live.gate import Secrecy
+from domain.live.publications import PublicationRef
 from domain.routing.channels import Message, MessageKind
 from domain.routing.item import Item
 from schema.connections import connection
 from schema.context import Info
 from schema.fields import TEXT_COST, computed, field, given, relation
 from schema.publications import Publication
-from services import channel_log, reading
+from services.readers import reading
+from services.routing import channel_log
 
 
 @strawberry.type(description="An item matches when it passes every test. An empty list is no test.")

@@ -5,7 +5,7 @@ from datetime import datetime
 import strawberry
 from strawberry.scalars import JSON
 
-from domain.authorship import Mode
+from domain.editing.authorship import Mode
 from schema.fields import field, given
 
 

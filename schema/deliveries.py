@@ -7,9 +7,9 @@ from typing import Any
 import strawberry
 from strawberry.scalars import JSON
 
-from domain.authorship import Mode
 from domain.deliveries import queue, records
 from domain.deliveries.queue import Status
+from domain.editing.authorship import Mode
 from schema.connections import connection
 from schema.fields import computed, field, given
 

@@ -6,9 +6,11 @@ from typing import Annotated, Any
 import strawberry
 from strawberry.scalars import JSON
 
-from domain import audit, diff, entries, gate
+from domain import audit
+from domain.editing import diff, entries
+from domain.live import gate
+from domain.live.publications import PublicationRef
 from domain.paging import Page, Window
-from domain.publications import PublicationRef
 from schema.connections import connection
 from schema.context import Info
 from schema.fields import After, First, about, field, grouped, relation
@@ -19,7 +21,8 @@ from schema.preview_links import PreviewLink, links_of
 from schema.publications import Publication
 from schema.reviews import Submission, submissions_of
 from schema.revisions import Diff, Draft, Revision, RevisionConnection
-from services import desk, reading
+from services.editing import desk
+from services.readers import reading
 
 Entries = list[entries.Entry]
 Revisions = list[entries.Revision | None]

@@ -2,11 +2,11 @@
 
 import strawberry
 
-from domain.authorship import Mode
-from domain.diff import DiffMode, OpKind
-from domain.entries import RevisionKind
-from domain.gate import State, Visibility
-from domain.merging import Side
+from domain.editing.authorship import Mode
+from domain.editing.diff import DiffMode, OpKind
+from domain.editing.entries import RevisionKind
+from domain.editing.merging import Side
+from domain.live.gate import State, Visibility
 from domain.routing.channels import MessageKind
 
 strawberry.enum(State, name="EntryState", description="Where an entry stands.")

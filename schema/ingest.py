@@ -7,8 +7,8 @@ import orjson
 import strawberry
 from strawberry.scalars import JSON
 
-from domain import entries
-from domain.ai_drafts import DraftStatus
+from domain.editing import entries
+from domain.editing.ai_drafts import DraftStatus
 from domain.ingest.items import Outcome
 from schema.connections import connection
 from schema.context import Info, caller

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import strawberry
 
-from domain import entries, jobs
+from domain.editing import entries
+from domain.live import jobs
 from schema.connections import connection
 from schema.context import Info
 from schema.fields import field, grouped, relation

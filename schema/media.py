@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 import strawberry
 
-from domain import media
 from domain.blocks.settings import fill
-from domain.publications import Publication
+from domain.editing import media
+from domain.live.publications import Publication
 from schema.context import Info
 from schema.fields import about, computed, field, grouped
 

@@ -6,12 +6,14 @@ from typing import Any
 import strawberry
 from strawberry.scalars import JSON
 
-from domain import preview_links, publications, terms
+from domain.editing import preview_links, terms
+from domain.live import publications
 from schema.context import Info, caller
 from schema.fields import TEXT_COST, computed, field, grouped, relation
 from schema.publications import Citation, Disclosure
 from schema.terms import Term
-from services import reading, references
+from services.editing import references
+from services.readers import reading
 
 
 async def links_of(root: list[Any], info: Info) -> list[list[preview_links.PreviewLink]]:

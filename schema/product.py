@@ -8,7 +8,7 @@ from strawberry.scalars import JSON
 
 from domain.actors import Role
 from domain.config import TypeConfig
-from domain.typed_fields import FieldSpec, Kind
+from domain.editing.typed_fields import FieldSpec, Kind
 from schema.fields import computed, field, given
 
 strawberry.enum(Role, description="Each role may do all that the ones before it may.")

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 import strawberry
 from strawberry.scalars import JSON
 
-from domain import publications, terms
+from domain.editing import terms
+from domain.live import publications
 from domain.site import articles, head, jsonld
 from schema.blocks import Blocks, blocks_field
 from schema.connections import connection
@@ -14,7 +15,7 @@ from schema.context import Context, Info
 from schema.fields import TEXT_COST, about, computed, field, relation
 from schema.media import Attachment, live_attachments, thread_ids
 from schema.terms import Term
-from services import finding, reading
+from services.readers import finding, reading
 
 
 @strawberry.type(description="A source that a text names.")

@@ -5,15 +5,16 @@ from typing import Any
 
 import strawberry
 
-from domain import entries, releases
+from domain.editing import entries
 from domain.errors import Refusal
+from domain.live import releases
 from schema.connections import connection
 from schema.context import Info
 from schema.entries import Entry
 from schema.fields import field, given, grouped, relation
 from schema.jobs import ScheduledJob, entries_of, waiting_jobs
 from schema.revisions import Blocker, Revision
-from services.releases import blockers_of
+from services.live.releases import blockers_of
 
 strawberry.enum(releases.ReleaseState, description="Only an OPEN release can change.")
 

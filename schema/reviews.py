@@ -5,7 +5,7 @@ from typing import Any
 
 import strawberry
 
-from domain import entries
+from domain.editing import entries
 from schema.connections import connection
 from schema.context import Info
 from schema.fields import field, relation

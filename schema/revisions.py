@@ -6,10 +6,11 @@ from typing import Any
 import strawberry
 from strawberry.scalars import JSON
 
-from domain import authorship, entries, gate, terms
-from domain.diff import OpKind
+from domain.editing import authorship, entries, terms
+from domain.editing.diff import OpKind
+from domain.editing.merging import Side
 from domain.errors import Refusal
-from domain.merging import Side
+from domain.live import gate
 from domain.routing import rules
 from schema.blocks import Blocks, blocks_field
 from schema.connections import connection
@@ -20,8 +21,10 @@ from schema.gate import GateDecision
 from schema.publications import Citation, Disclosure
 from schema.routing import Route, RoutingReport
 from schema.terms import Term
-from services import desk, reading, routing_previews
+from services.editing import desk
 from services.media import showing
+from services.readers import reading
+from services.routing import previews
 
 Revisions = list[entries.Revision]
 
@@ -96,7 +99,7 @@ async def _routes(root: Revisions, info: Info) -> list[list[rules.Route]]:
 
 
 async def _routing(root: Revisions, info: Info) -> list[rules.Report]:
-    return await routing_previews.of_revisions(info.context.product, root)
+    return await previews.of_revisions(info.context.product, root)
 
 
 async def _draft_routing(root: list[entries.Draft], info: Info) -> list[rules.Report]:

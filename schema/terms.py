@@ -2,11 +2,12 @@
 
 import strawberry
 
-from domain import terms
+from domain.editing import terms
 from schema.connections import connection
 from schema.context import Info, caller
 from schema.fields import field, grouped, relation
-from services import reading, taxonomy
+from services.editing import taxonomy
+from services.readers import reading
 
 Terms = list[terms.Term]
 

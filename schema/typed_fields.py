@@ -17,11 +17,11 @@ from graphql import (
 )
 from pydantic.alias_generators import to_camel, to_pascal
 
+from domain.editing.typed_fields import Declarations, FieldSpec, Kind
 from domain.errors import SetupError
-from domain.typed_fields import Declarations, FieldSpec, Kind
 from schema.context import Context
 from schema.execution.plan import Traits
-from services import references
+from services.editing import references
 
 Info = GraphQLResolveInfo[Context]
 _SCALARS = {Kind.NUMBER: GraphQLFloat, Kind.BOOLEAN: GraphQLBoolean}

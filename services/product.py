@@ -15,9 +15,9 @@ from domain.audit import Action, AuditRecord
 from domain.config import Config
 from domain.errors import Conflict
 from services.batching import Batcher
-from services.oidc import Issuer
+from services.routing.tail import Tail
+from services.sign_in.oidc import Issuer
 from services.signals import Signals
-from services.tail import Tail
 from stores import Stores
 from stores.database import Connection, Database, connect
 from stores.receipts import Receipt

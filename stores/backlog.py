@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Select, func, literal, select, union_all
 
 from domain.deliveries.queue import Status
-from domain.jobs import JobStatus
+from domain.live.jobs import JobStatus
 from stores.database import Connection
 from stores.sql import Statement, param
 from stores.tables import Tables

@@ -17,7 +17,7 @@ from graphql import (
 
 import resolvers
 from domain.actors import OPERATOR, Role
-from services import tokens
+from services.sign_in import tokens
 from tests.support.cases import CASES, ROOT
 
 SCHEMA = resolvers.build_schema()

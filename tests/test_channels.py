@@ -3,7 +3,7 @@
 import asyncio
 from datetime import timedelta
 
-from services import retention, router, tail
+from services.routing import retention, router, tail
 from stores.sql import Appends
 from tests.support.client import eventually
 from tests.support.routing import LOG, OUTPUT, ids_on, item, log_of, route, subscribed

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from domain.content import MAX_BODY, Content
+from domain.editing.content import MAX_BODY, Content
+from domain.editing.merging import merge, merge_text
 from domain.errors import TooLarge
-from domain.merging import merge, merge_text
 
 PREVIEW = "query($token: String!) { preview(token: $token) { title html } }"
 TEXT = st.text("ab \n", max_size=30)

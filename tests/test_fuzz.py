@@ -28,7 +28,7 @@ from domain.routing.item import Item
 from domain.routing.rules import route
 from domain.routing.settings import RoutingConfig
 from domain.validation import require_storable
-from services.desk import LAST_CHANGED
+from services.editing.desk import LAST_CHANGED
 from tests.support.cases import ROOT
 
 SECONDS = int(os.environ.get("FUZZ_SECONDS", 0))

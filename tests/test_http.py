@@ -6,7 +6,7 @@ from hashlib import sha256
 import pytest
 from graphql import get_introspection_query
 
-from services import reading
+from services.readers import reading
 from tests.support.client import Client
 from tests.support.gateway import http_client
 

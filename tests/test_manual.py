@@ -7,7 +7,7 @@ import tomllib
 import pytest
 from graphql import OperationType, get_operation_ast, parse, validate
 
-from app import importing
+from app.commands import importing
 from domain.config import Config
 from resolvers import build_schema
 from tests.support.cases import ROOT

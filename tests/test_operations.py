@@ -8,11 +8,12 @@ from urllib.parse import urlsplit
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from app import checking
+from app.commands import checking
 from app.graphql import streaming
 from domain.actors import OPERATOR, Role
 from domain.config import Config
-from services import idempotency, tokens
+from services import idempotency
+from services.sign_in import tokens
 from stores.cluster import find_programs
 from tests.support.bouncer import bouncer
 from tests.support.client import Client, eventually

@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from services.item_search import SearchFailed
-from services.poller import Poller
+from services.routing.item_search import SearchFailed
+from services.routing.poller import Poller
 from tests.support.client import eventually
 from tests.support.gateway import http_client
 from tests.support.item_cluster import real_opensearch, stand_in

@@ -6,8 +6,8 @@ import pytest
 
 from domain.actors import Role
 from domain.errors import SetupError
-from domain.gate import Secrecy
-from services import reading
+from domain.live.gate import Secrecy
+from services.readers import reading
 from stores.sql import Statement
 
 AI = {"mode": "AI", "workflowId": "news.draft", "runId": "run_1"}

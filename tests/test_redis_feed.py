@@ -10,7 +10,7 @@ import pytest
 from redis import ResponseError
 from redis.asyncio import Redis
 
-from services import redis_feed, retention, router
+from services.routing import redis_feed, retention, router
 from tests.support.cases import CASES
 from tests.support.client import Client, eventually
 from tests.support.gateway import http_client

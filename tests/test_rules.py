@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from domain import gate
-from domain.diff import DiffMode, OpKind, diff_text
+from domain.editing.diff import DiffMode, OpKind, diff_text
 from domain.errors import Invalid, TooLarge
+from domain.live import gate
 from domain.markdown import render
 from domain.slugs import clean_slug, slugify
 from domain.text import count_words

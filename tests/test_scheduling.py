@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from domain.jobs import LEASE
-from services import scheduling
+from domain.live.jobs import LEASE
+from services.live import scheduling
 from tests.support.client import Client, eventually
 from tests.support.gateway import connect_once, http_client
 

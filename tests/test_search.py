@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from domain.errors import SetupError
-from services import finding
+from services.readers import finding
 
 SEARCH = """query($text: String!, $after: String) { search(text: $text, first: 3, after: $after) {
     nodes { slug highlight(text: $text) } totalCount pageInfo { hasNextPage endCursor } } }"""

@@ -7,7 +7,7 @@ import jwt
 import pytest
 from websockets import ConnectionClosed
 
-from services import oidc
+from services.sign_in import oidc
 from tests.support.client import Client
 from tests.support.issuer import running_issuer
 from tests.support.processes import free_port

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from domain.config import Config
-from domain.publications import Publication
+from domain.live.publications import Publication
 from domain.site import jsonld
 from domain.site.articles import Article
 from domain.site.settings import JsonLdConfig, Property

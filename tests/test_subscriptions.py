@@ -5,7 +5,8 @@ import json
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from domain.actors import OPERATOR, Role
-from services import channel_log, tokens
+from services.routing import channel_log
+from services.sign_in import tokens
 from tests.support.client import Client, eventually
 from tests.support.gateway import http_client
 from tests.support.routing import LOG, OUTPUT, item, log_of, route, subscribed

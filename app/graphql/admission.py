@@ -9,8 +9,8 @@ from cachetools import LRUCache
 
 from domain.errors import Refusal, Unavailable
 from schema.context import Context
-from services import tokens
 from services.product import Product
+from services.sign_in import tokens
 
 TRACKED_CALLERS = 100_000
 

@@ -12,8 +12,8 @@ from schema.context import Context
 from schema.execution.errors import RequestError, coded
 from schema.execution.executor import Executor, Operation
 from schema.execution.run import Result
-from services import tokens
-from services.watching import next_tick
+from services.editing.watching import next_tick
+from services.sign_in import tokens
 
 RECHECK_SECONDS = 5.0
 

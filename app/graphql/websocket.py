@@ -18,8 +18,8 @@ from domain.errors import Forbidden, Refusal, Unauthenticated
 from schema.context import Context
 from schema.execution.errors import RequestError, coded
 from schema.execution.executor import Executor
-from services import tokens
 from services.product import Product
+from services.sign_in import tokens
 
 INIT_TIMEOUT = timedelta(seconds=10)
 

@@ -14,16 +14,18 @@ from app.site.documents import Document
 from app.site.pages import HTML, Pages
 from domain.actors import ANONYMOUS
 from domain.errors import Gone, NotFound, Unavailable
-from domain.publications import Publication, PublicationRef
+from domain.live.publications import Publication, PublicationRef
 from domain.site import lists, sitemaps
 from domain.site.addresses import BROWSE, stored_path
 from domain.site.feeds import FORMATS
 from domain.site.lists import Listing
 from domain.site.pagination import Pagination, page_number
 from domain.slugs import clean_slug
-from services import preview_links, reading, redirects, site
+from services.editing import preview_links
+from services.live import redirects
 from services.product import Product
-from stores.listings import FeedFilter
+from services.readers import reading, site
+from stores.live.listings import FeedFilter
 
 
 @dataclass(slots=True)

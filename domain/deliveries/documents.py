@@ -10,12 +10,12 @@ from urllib.parse import quote
 import orjson
 from pydantic import Field, StringConstraints
 
-from domain.authorship import Authorship, Mode, PersonId
-from domain.citations import Citation
 from domain.config import Config
-from domain.gate import Decision, Secrecy
-from domain.publications import Publication
-from domain.terms import Term
+from domain.editing.authorship import Authorship, Mode, PersonId
+from domain.editing.citations import Citation
+from domain.editing.terms import Term
+from domain.live.gate import Decision, Secrecy
+from domain.live.publications import Publication
 from domain.times import iso
 from domain.validation import Model, parse
 

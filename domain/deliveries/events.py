@@ -7,9 +7,9 @@ from typing import Any
 
 from domain.actors import Actor
 from domain.deliveries.documents import Document, is_public
-from domain.entries import Entry
-from domain.gate import Secrecy, State
+from domain.editing.entries import Entry
 from domain.ids import new_id
+from domain.live.gate import Secrecy, State
 from domain.times import iso
 
 

@@ -14,11 +14,11 @@ from pydantic import (
     model_validator,
 )
 
-from domain.authorship import Mode
 from domain.config import Config
 from domain.deliveries import documents
 from domain.deliveries.documents import LANGUAGE, MAX_FACETS, MAX_LIST, Document
-from domain.gate import Facts, Policy, State, Visibility, decide
+from domain.editing.authorship import Mode
+from domain.live.gate import Facts, Policy, State, Visibility, decide
 from domain.urls import HttpUrl, site_path
 from domain.validation import Model, Name
 

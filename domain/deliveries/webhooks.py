@@ -8,10 +8,10 @@ from datetime import datetime
 
 from ada_url import URL
 
-from domain.addresses import is_plainly_private
 from domain.deliveries.events import Happening
 from domain.deliveries.queue import WEBHOOK
 from domain.errors import Invalid, Refusal, TooLarge
+from domain.network.addresses import is_plainly_private
 from domain.urls import http_url
 
 EVENT_NAMES = {each: f"entry.{each}" for each in Happening}

@@ -7,7 +7,6 @@ from datetime import datetime
 from typing import Any
 
 from domain.errors import SetupError
-from domain.gate import Visibility
 from domain.importing.ghost_bodies import markdown_of
 from domain.importing.posts import (
     Found,
@@ -20,6 +19,7 @@ from domain.importing.posts import (
     read_date,
     slug_from,
 )
+from domain.live.gate import Visibility
 from domain.times import read_instant
 
 Row = dict[str, Any]

@@ -9,11 +9,11 @@ from pathlib import PurePath
 from typing import Any
 
 from domain.errors import Invalid
-from domain.gate import Visibility
 from domain.importing.frontmatter import FrontMatter
 from domain.importing.html import to_markdown
 from domain.importing.posts import Post, Skipped, Topic, mark, marks_at, read_date, slug_from
 from domain.importing.sites import Generator, Place, Site
+from domain.live.gate import Visibility
 
 _LIVE = {"", "publish", "published", "public", "live", "future", "scheduled"}
 

@@ -5,11 +5,11 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from domain import typed_fields
 from domain.actors import Actor
-from domain.authorship import Mode
 from domain.config import Config, TypeConfig, is_built_in
-from domain.content import MAX_TERMS, Content, edit
+from domain.editing import typed_fields
+from domain.editing.authorship import Mode
+from domain.editing.content import MAX_TERMS, Content, edit
 from domain.errors import TooLarge
 from domain.ids import new_id
 from domain.importing.posts import Post

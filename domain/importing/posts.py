@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 from dateutil.parser import parse as parse_date
 
 from domain.errors import Invalid, Refusal
-from domain.gate import Visibility
 from domain.importing.privacy import without_addresses
+from domain.live.gate import Visibility
 from domain.slugs import clean_slug, slugify
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")

@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from lxml import etree
 
+from domain.editing.terms import MAX_DEPTH
 from domain.errors import Invalid, SetupError
 from domain.importing.html import to_markdown, to_text
 from domain.importing.posts import (
@@ -22,7 +23,6 @@ from domain.importing.posts import (
     slug_from,
 )
 from domain.importing.wordpress_html import as_shown, footnotes
-from domain.terms import MAX_DEPTH
 
 MAX_ITEM_BYTES = 64 * 2**20
 _CHUNK = 2**20

@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 import regex
 
-from domain.authorship import Mode
+from domain.editing.authorship import Mode
 from domain.errors import Conflict, Invalid
 from domain.ingest.hosts import best_rule, host_of_url, web_url
 from domain.ingest.items import Freshness, Item, note

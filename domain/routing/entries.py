@@ -1,9 +1,9 @@
 """A product's own publication, seen as an item to route."""
 
 from domain.config import Config
-from domain.publications import Publication
+from domain.editing.terms import Term
+from domain.live.publications import Publication
 from domain.routing.item import Item
-from domain.terms import Term
 
 
 def as_item(config: Config, publication: Publication, terms: list[Term]) -> Item:

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 from ada_url import join_url
 
-from domain.publications import PublicationRef
-from domain.terms import Term
+from domain.editing.terms import Term
+from domain.live.publications import PublicationRef
 from domain.urls import encode_segment, site_path
 
 BROWSE = "browse"

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from domain.authorship import Disclosure
 from domain.blocks.settings import fill
 from domain.config import Config
-from domain.publications import Publication
+from domain.editing.authorship import Disclosure
+from domain.editing.terms import Term
+from domain.live.publications import Publication
 from domain.site.addresses import absolute, term_path
-from domain.terms import Term
 from domain.text import clip
 from domain.times import iso, read_instant
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from domain.config import Config
+from domain.editing.terms import Term
 from domain.site.addresses import term_path, type_path
-from domain.terms import Term
 
 
 @dataclass(slots=True)

@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from domain.config import Config
-from domain.gate import Facts, decide
+from domain.live.gate import Facts, decide
 from domain.markup import element, escape, text_element
 from domain.site.addresses import absolute
 from domain.site.feeds import XML_DECLARATION

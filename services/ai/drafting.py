@@ -6,15 +6,15 @@ from datetime import timedelta
 from typing import Any
 
 from domain.actors import OPERATOR, Actor, Role
-from domain.ai_drafts import DraftRequest, DraftStatus, content_of
 from domain.audit import Action
-from domain.entries import Submission
+from domain.editing.ai_drafts import DraftRequest, DraftStatus, content_of
+from domain.editing.entries import Submission
 from domain.errors import Refusal, Unavailable
 from domain.ingest.items import note
 from domain.ingest.normalizers import dig
-from services import writing
-from services.access import lock_entry
 from services.ai import runs
+from services.editing import writing
+from services.editing.access import lock_entry
 from services.product import Product
 
 AT_ONCE = 4

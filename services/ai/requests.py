@@ -8,16 +8,16 @@ from typing import Any
 import orjson
 
 from domain.actors import Actor, Role
-from domain.ai_drafts import DraftRequest, DraftStatus
 from domain.audit import Action
-from domain.content import MAX_JSON_BYTES
+from domain.editing.ai_drafts import DraftRequest, DraftStatus
+from domain.editing.content import MAX_JSON_BYTES
 from domain.errors import Conflict, Invalid, NotFound, Refusal, TooLarge
 from domain.ids import new_id
 from domain.paging import Order, Page, Window
 from services import tracing
-from services.access import lock_entry
 from services.ai.runs import AI
-from services.desk import only_owner
+from services.editing.access import lock_entry
+from services.editing.desk import only_owner
 from services.product import Product, Unit
 
 TOPIC = "ai"

@@ -4,10 +4,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from domain.ai_drafts import DraftRequest, Run
+from domain.editing.ai_drafts import DraftRequest, Run
 from domain.errors import Unavailable
-from services.outbound import Answer, Unreachable
-from services.peers import Peer
+from services.network.outbound import Answer, Unreachable
+from services.network.peers import Peer
 from services.product import Product
 
 AI = Peer("ai", "ai", "openvibe.ai", "ai.run.create ai.run.read", 10)

@@ -10,16 +10,17 @@ import asyncpg
 
 from domain.actors import Actor, Role
 from domain.config import is_built_in
-from domain.entries import Entry, RevisionKind
+from domain.editing.entries import Entry, RevisionKind
+from domain.editing.terms import TermRef
 from domain.errors import Refusal, SetupError
 from domain.importing.plans import Outcome, Plan, plan
 from domain.importing.posts import Failed, Found, Post, Skipped, Topic
-from domain.terms import TermRef
-from services import rebuilding, scheduling, writing
 from services.archive.terms import Terms
+from services.editing import writing
+from services.editing.rendering import render
+from services.live import rebuilding, scheduling
 from services.product import Product, Unit
-from services.rendering import render
-from stores.origins import Origin
+from stores.archive.origins import Origin
 
 BATCH = 300
 BATCH_CHARACTERS = 4_000_000

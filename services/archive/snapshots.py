@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from domain.actors import Actor, Role
 from domain.errors import SetupError
 from domain.times import iso
-from services import rebuilding
+from services.live import rebuilding
 from services.product import Product
 from stores.database import Connection
 

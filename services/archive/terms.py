@@ -1,10 +1,10 @@
 """Finding or making the terms that an import names, each once."""
 
 from domain.actors import Actor
+from domain.editing.terms import TermRef, TermRequest, name_key
 from domain.importing.posts import Topic
-from domain.terms import TermRef, TermRequest, name_key
 from domain.validation import parse, require_storable
-from services import taxonomy
+from services.editing import taxonomy
 from services.product import Product
 
 

@@ -9,17 +9,17 @@ from domain.deliveries.documents import Document
 from domain.deliveries.events import Happening, happening, publication_envelope
 from domain.deliveries.queue import EVENTS, MELDING, Parcel
 from domain.deliveries.webhooks import EVENT_NAMES
-from domain.entries import Entry
+from domain.editing.entries import Entry
 from domain.errors import Refusal
-from domain.gate import Secrecy
 from domain.ids import new_id
-from domain.publications import Publication
+from domain.live.gate import Secrecy
+from domain.live.publications import Publication
 from domain.times import iso
 from services import tracing
 from services.deliveries.queueing import TOPIC, enqueue, index, keeps_index, ping
 from services.product import Unit
-from stores.publications import Placement
-from stores.sequencer import key_of
+from stores.deliveries.sequencer import key_of
+from stores.live.publications import Placement
 
 
 async def announce(

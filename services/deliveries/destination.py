@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import httpx
 
 from domain.deliveries.queue import Delivery, Outcome, Verdict
-from services.outbound import Answer, open_client
+from services.network.outbound import Answer, open_client
 from services.product import Product
 
 DEFAULT_PAUSE = 60

@@ -14,7 +14,7 @@ from domain.deliveries.queue import WEBHOOK, Delivery, Outcome, Status, Verdict,
 from services import tracing
 from services.deliveries.destination import Destination
 from services.deliveries.webhook_relay import WebhookRelay
-from services.outbound import Unreachable
+from services.network.outbound import Unreachable
 from services.product import Product
 from services.signals import Alarm
 

@@ -8,11 +8,11 @@ import httpx
 from domain.deliveries import documents
 from domain.deliveries.queue import EVENTS, Delivery, Outcome, Verdict
 from domain.deliveries.settings import EventsConfig
-from domain.gate import Secrecy
+from domain.live.gate import Secrecy
 from services.deliveries.destination import Destination, answered
 from services.deliveries.search_relays import keep_current
-from services.oauth import TOKEN_TIMEOUT, ServiceClient
-from services.outbound import Answer
+from services.network.oauth import TOKEN_TIMEOUT, ServiceClient
+from services.network.outbound import Answer
 from services.product import Product
 from services.tracing import Trace
 

@@ -8,7 +8,7 @@ import orjson
 from domain.deliveries.queue import INDEXNOW, Delivery, Outcome, Verdict
 from domain.deliveries.settings import IndexNowConfig
 from services.deliveries.destination import Destination, answered, doubling
-from services.outbound import call
+from services.network.outbound import call
 from services.product import Product
 
 MAX_URLS = 10_000

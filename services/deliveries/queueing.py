@@ -10,7 +10,7 @@ from domain.deliveries.events import index_envelope
 from domain.deliveries.queue import EVENTS, INDEXNOW, OPENSEARCH, SEARCH, Parcel
 from services import tracing
 from services.product import Unit
-from stores.sequencer import Stamp, key_of
+from stores.deliveries.sequencer import Stamp, key_of
 
 TOPIC = "deliveries"
 

@@ -12,7 +12,7 @@ from domain.validation import parse_input
 from services.deliveries.queueing import index, ping
 from services.deliveries.reindexing import require_index
 from services.product import Product, Unit
-from stores.sequencer import key_of
+from stores.deliveries.sequencer import key_of
 
 MAX_RECORDS = 1000
 Given = Sequence[Mapping[str, Any]]

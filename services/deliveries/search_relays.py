@@ -13,8 +13,8 @@ from domain.deliveries.documents import Document
 from domain.deliveries.queue import OPENSEARCH, SEARCH, Delivery, Outcome, Verdict
 from domain.deliveries.settings import OpenSearchConfig, SearchConfig
 from services.deliveries.destination import Destination, answered, doubling
-from services.oauth import TOKEN_TIMEOUT, ServiceClient
-from services.outbound import Answer, call
+from services.network.oauth import TOKEN_TIMEOUT, ServiceClient
+from services.network.outbound import Answer, call
 from services.product import Product
 
 MAX_DOCUMENT = 255 * 1024

@@ -10,7 +10,7 @@ import orjson
 from domain.deliveries.queue import WEBHOOK, Delivery, Outcome, Verdict
 from domain.deliveries.webhooks import signed_headers
 from services.deliveries.destination import Destination, answered
-from services.outbound import PrivateAddress, call, open_client
+from services.network.outbound import PrivateAddress, call, open_client
 from services.product import Product
 
 _WHILE_LISTED = ("title", "slug", "url")

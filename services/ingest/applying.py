@@ -8,18 +8,18 @@ import structlog
 
 from domain.actors import Actor, Role
 from domain.audit import Action
-from domain.entries import Entry, RevisionKind
+from domain.editing.entries import Entry, RevisionKind
 from domain.errors import Invalid, Refusal
-from domain.gate import State
 from domain.ingest.items import MAX_ATTEMPTS, Item, ItemRecord, Outcome, Source, freshness, note
 from domain.ingest.mapping import Hold, Mapped, map_item, require_welcome, view
 from domain.ingest.normalizers import dig
 from domain.ingest.settings import Mapping
+from domain.live.gate import State
 from domain.slugs import slugify
 from domain.validation import parse
-from services import writing
+from services.editing import writing
+from services.live.projection import transition
 from services.product import Unit
-from services.projection import transition
 from stores.sql import Appends
 
 INGEST = Actor("svc:ingest", "ingest", Role.EDITOR)

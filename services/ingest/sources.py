@@ -9,8 +9,8 @@ from pydantic import ValidationError
 
 from domain.errors import Unavailable
 from domain.ingest.items import Source
-from services.outbound import Unreachable
-from services.peers import Peer
+from services.network.outbound import Unreachable
+from services.network.peers import Peer
 from services.product import Product
 
 SOURCES = Peer("sources", "ingest", "openvibe.sources", "sources.item.read sources.source.read", 10)

@@ -6,17 +6,17 @@ from typing import Any
 
 from domain.actors import Actor, Role
 from domain.audit import Action
-from domain.entries import Entry
+from domain.editing.entries import Entry
+from domain.editing.media import MAX_ATTACHMENTS, Attachment, MediaObject, NewAttachment, checked_id
 from domain.errors import TooLarge
 from domain.ids import new_id
-from domain.media import MAX_ATTACHMENTS, Attachment, MediaObject, NewAttachment, checked_id
 from domain.paging import Order, Page, Window
 from domain.validation import parse_input
-from services.access import lock_entry
-from services.desk import only_owner
+from services.editing.access import lock_entry
+from services.editing.desk import only_owner
+from services.live.projection import refresh
 from services.media import showing
 from services.product import Product, Unit
-from services.projection import refresh
 
 _BY_ID = Order[Entry]("media users", id=str)
 

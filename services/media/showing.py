@@ -1,12 +1,12 @@
 """Rendering a body with what is known of the media that it names."""
 
-from domain import media
 from domain.blocks.media import Media
-from domain.content import Content
-from domain.entries import Revision
+from domain.editing import media
+from domain.editing.content import Content
+from domain.editing.entries import Revision
 from domain.markdown import Rendered
+from services.editing.rendering import render
 from services.product import Product, Unit
-from services.rendering import render
 from stores.database import Connection
 
 LOCK = "media states"

@@ -8,14 +8,14 @@ import structlog
 
 from domain.actors import OPERATOR, Actor, Role
 from domain.audit import Action
-from domain.entries import checked_note
+from domain.editing.entries import checked_note
+from domain.editing.media import Check, MediaObject, MediaState, checked_id
 from domain.errors import NotFound
-from domain.media import Check, MediaObject, MediaState, checked_id
+from services.live.projection import refresh
 from services.media import showing
-from services.outbound import Unreachable
-from services.peers import Peer
+from services.network.outbound import Unreachable
+from services.network.peers import Peer
 from services.product import Product, Unit
-from services.projection import refresh
 
 MEDIA = Peer("media", "media", "openvibe.media", "media.object.read", 5)
 AT_ONCE = 8

@@ -16,7 +16,7 @@ from services.deliveries.queueing import enqueue
 from services.melding.reporting import ALREADY_SUBMITTED, Reporter
 from services.melding.rulebook import Rulebook, next_time
 from services.melding.triplestore import Triplestore
-from services.outbound import Unreachable, open_client
+from services.network.outbound import Unreachable, open_client
 from services.product import Product
 
 SEND_TIMEOUT = 120

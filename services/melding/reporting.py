@@ -10,7 +10,7 @@ from domain.deliveries.queue import MELDING, Delivery, Outcome, Verdict
 from domain.melding.reports import Report, report_of
 from domain.melding.settings import MeldingConfig
 from services.deliveries.destination import Destination, answered
-from services.outbound import Unreachable, call
+from services.network.outbound import Unreachable, call
 from services.product import Product
 
 CALL_TIMEOUT = 15

@@ -11,7 +11,7 @@ from domain.melding import sparql
 from domain.melding.obligations import Rule, read_rules
 from domain.melding.settings import MeldingConfig
 from services.melding.triplestore import Triplestore
-from services.outbound import Unreachable
+from services.network.outbound import Unreachable
 from services.product import Product
 
 CURSOR = "melding rules"

@@ -7,7 +7,7 @@ import httpx
 from domain.melding import sparql
 from domain.melding.obligations import Row
 from domain.melding.settings import is_iri
-from services.outbound import Answer, Unreachable, call
+from services.network.outbound import Answer, Unreachable, call
 
 TIMEOUT = 30
 MAX_RESULT = 64 * 2**20

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from app import importing
+from app.commands import importing
 
 ENTRIES = """{ entries(first: 100) { nodes { id slug type state visibility publishedAt oldPaths
     head { title summary body fields terms { name } authorship { originalAuthor } } } } }"""

@@ -5,12 +5,12 @@ import re
 
 import pytest
 
-from app import exporting, importing
+from app.commands import exporting, importing
 from app.startup import running_product
 from domain.actors import Role
 from domain.config import Config
 from domain.errors import SetupError
-from stores.snapshots import LEFT_OUT, SECRET_COLUMNS
+from stores.archive.snapshots import LEFT_OUT, SECRET_COLUMNS
 from tests.support.client import Client
 
 QUERY = """{

@@ -6,7 +6,7 @@ from services.deliveries import operating
 from services.deliveries.dispatcher import Claim
 from services.deliveries.queueing import enqueue
 from services.deliveries.webhook_relay import WebhookRelay
-from stores.deliveries import RUN
+from stores.deliveries.queue import RUN
 from tests.deliveries.queue import rows, state
 from tests.deliveries.test_webhooks import LOCAL, hook
 from tests.support.receivers import Receiver

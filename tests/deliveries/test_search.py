@@ -10,8 +10,8 @@ from referencing import Registry, Resource
 
 from domain.actors import OPERATOR, Role
 from domain.deliveries import documents
-from services import publishing
 from services.deliveries import reindexing
+from services.live import publishing
 from tests.deliveries.queue import drained, rows, state, stored_text, tried
 from tests.support.cases import THIRD_PARTY, needs_third_party
 from tests.support.client import eventually

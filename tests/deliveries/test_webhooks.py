@@ -7,11 +7,12 @@ import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from domain.actors import OPERATOR
-from domain.addresses import is_public
-from services import outbound, publishing
+from domain.network.addresses import is_public
 from services.deliveries import operating
 from services.deliveries.dispatcher import Claim
 from services.deliveries.webhook_relay import WebhookRelay
+from services.live import publishing
+from services.network import outbound
 from tests.deliveries.queue import drained, rows, state, stored_text, tried
 from tests.support.client import eventually
 from tests.support.receivers import HANG, Receiver, skip_time

@@ -11,7 +11,7 @@ from app.server import listen, serving
 from app.startup import running_product
 from domain.actors import OPERATOR, Role
 from domain.config import Config
-from services import tokens
+from services.sign_in import tokens
 from stores.database import connect_options
 from tests.support.client import Client
 

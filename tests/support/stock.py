@@ -8,10 +8,10 @@ from inspect import isawaitable
 from graphql import execute
 from strawberry.dataloader import DataLoader
 
-from domain.publications import PublicationRef
+from domain.live.publications import PublicationRef
 from schema.execution.plan import traits_of
-from services import reading
-from stores.publications import BULKY
+from services.readers import reading
+from stores.live.publications import BULKY
 
 
 class Loaders:

@@ -1,0 +1,89 @@
+"""`masthead import`: telling the formats apart, the progress bar and the report."""
+
+import gzip
+import re
+import sys
+import zlib
+from collections.abc import Iterable
+from io import BufferedIOBase
+from pathlib import Path
+from typing import cast
+
+from rich.console import Console
+from rich.progress import Progress
+
+from app.commands.exporting import summary
+from domain.actors import OPERATOR
+from domain.errors import SetupError
+from domain.importing import ghost, wordpress
+from domain.importing.plans import Outcome
+from domain.importing.posts import Found
+from services.archive import snapshots
+from services.archive.folders import SUFFIXES, Folder
+from services.archive.importing import Import, Report
+from services.product import Product
+
+MAX_GHOST_BYTES = 500 * 2**20
+_OWN_EXPORT = re.compile(rb'\{\s*"format":\s*"masthead"')
+
+
+async def run(
+    product: Product, path: Path, *, announce: bool = False, dry_run: bool = False
+) -> int:
+    """Return the exit status: 1 if any item failed."""
+    report = Report(lambda line: print(line, file=sys.stderr))
+    job = Import(product, OPERATOR, report, announce=announce, dry_run=dry_run)
+    console = Console(stderr=True, soft_wrap=True)
+    try:
+        with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+            if _is_markdown(path):
+                folder = Folder(path)
+                files = bar.track(folder.files, description="Importing")
+                await job.run(found for file in files for found in folder.read(file))
+                lines = _lines(report)
+            else:
+                with bar.open(path, "rb", description="Importing") as raw:
+                    file = cast(BufferedIOBase, gzip.open(raw) if path.suffix == ".gz" else raw)  # noqa: SIM115
+                    start = file.read(4096).removeprefix(b"\xef\xbb\xbf").lstrip()
+                    file.seek(0)
+                    if _OWN_EXPORT.match(start):
+                        rows = iter(file.readline, b"")
+                        lines = [
+                            summary(
+                                await snapshots.restore(product, OPERATOR, rows, dry_run=dry_run)
+                            )
+                        ]
+                    else:
+                        await job.run(_read(path.name, start, file))
+                        lines = _lines(report)
+    except (OSError, EOFError, zlib.error) as error:
+        raise SetupError(f"Cannot read {path}: {error}") from None
+    print(*lines, *(["This was a dry run: nothing was written."] * dry_run), sep="\n")
+    return 1 if report.outcomes[Outcome.FAILED] else 0
+
+
+def _is_markdown(path: Path) -> bool:
+    return path.is_dir() or (path.suffix.lower() in SUFFIXES and path.exists())
+
+
+def _read(name: str, start: bytes, file: BufferedIOBase) -> Iterable[Found]:
+    if start.startswith(b"<"):
+        return wordpress.read_export(name, file.read)
+    if not start.startswith(b"{"):
+        raise SetupError(
+            f"{name} is not Markdown, nor a WordPress, Ghost or Masthead export in UTF-8."
+        )
+    data = bytearray()
+    while chunk := file.read(2**20):
+        data += chunk
+        if len(data) > MAX_GHOST_BYTES:
+            raise SetupError(f"A Ghost export has at most {MAX_GHOST_BYTES:,} bytes.")
+    return ghost.read_export(name, data)
+
+
+def _lines(report: Report) -> list[str]:
+    counts = [f"{report.outcomes[each]} {each}" for each in Outcome if report.outcomes[each]]
+    lines = [", ".join(counts) or "No posts were found."]
+    if report.terms or report.redirects:
+        lines.append(f"with {report.terms} terms and {report.redirects} redirects")
+    return lines + [f"skipped: {n} {what}" for what, n in sorted(report.skipped.items())]

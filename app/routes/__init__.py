@@ -1,0 +1,1 @@
+"""The routes that are neither GraphQL, the site nor the console."""

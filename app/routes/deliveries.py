@@ -1,0 +1,86 @@
+"""The routes that destinations bring: IndexNow's key, and those of the lblod mode."""
+
+import hmac
+from collections.abc import Awaitable, Callable, Iterator
+
+import orjson
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from domain.errors import Refusal, TooLarge, Unauthenticated
+from domain.melding.obligations import published_in
+from domain.melding.settings import MeldingConfig, is_iri
+from services.melding import lblod
+from services.melding.rulebook import Rulebook
+from services.network.outbound import Unreachable, open_client
+from services.product import Product
+
+Handler = Callable[[Request], Awaitable[dict[str, object]]]
+
+
+def routes(product: Product) -> Iterator[Route]:
+    config = product.config
+    if config.indexnow:
+        key = config.indexnow.key.get_secret_value()
+        headers = {"Cache-Control": "public, max-age=3600"}
+        yield Route(f"/{key}.txt", lambda _: PlainTextResponse(key, headers=headers))
+    if config.melding and config.melding.source_host:
+        yield from _lblod_routes(product, config.melding)
+
+
+def _lblod_routes(product: Product, settings: MeldingConfig) -> Iterator[Route]:
+    rulebook = Rulebook(product, settings)
+
+    async def submit(request: Request) -> dict[str, object]:
+        body = bytearray()
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > settings.max_delta_bytes:
+                raise TooLarge("the bytes of a delta", settings.max_delta_bytes)
+        try:
+            resources = published_in(orjson.loads(body))
+        except ValueError as error:
+            raise Refusal("request.malformed", str(error)) from None
+        await lblod.accept(product, resources)
+        return {"message": "Started."}
+
+    async def test(request: Request) -> dict[str, object]:
+        resource = request.query_params.get("resource", "")
+        if not is_iri(resource):
+            raise Refusal("request.malformed", "Give resource as an absolute URI.")
+        async with open_client() as http:
+            reports = await lblod.reports_of(product, settings, rulebook, http, resource)
+        return {"needsMelding": bool(reports)}
+
+    async def refresh(_: Request) -> dict[str, object]:
+        async with open_client() as http:
+            await rulebook.refresh(http)
+        return {"message": "The reporting rules were reloaded."}
+
+    yield Route("/", lambda _: PlainTextResponse("Hello from Masthead's melding service."))
+    yield Route("/submit-publication", _guarded(settings, submit), methods=["POST"])
+    yield Route("/test-if-melding", _guarded(settings, test))
+    yield Route("/refresh-reporting-data", _guarded(settings, refresh), methods=["POST"])
+
+
+def _guarded(settings: MeldingConfig, handler: Handler) -> Callable[[Request], Awaitable[Response]]:
+    async def endpoint(request: Request) -> Response:
+        # lblod's delta notifier is given only a URL, so the token may come in its query.
+        header = request.headers.get("authorization", "").removeprefix("Bearer ")
+        given = (header or request.query_params.get("token", "")).encode()
+        try:
+            token = settings.token
+            if token and not hmac.compare_digest(given, token.get_secret_value().encode()):
+                raise Unauthenticated("auth.required", "Send melding.token as a bearer token.")
+            return JSONResponse(await handler(request))
+        except Refusal as refusal:
+            return _error(refusal.status, refusal.code, str(refusal))
+        except Unreachable as error:
+            return _error(503, "melding.unavailable", str(error))
+
+    return endpoint
+
+
+def _error(status: int, code: str, title: str) -> Response:
+    return JSONResponse({"errors": [{"code": code, "title": title}]}, status)

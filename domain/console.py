@@ -1,7 +1,0 @@
-"""The editor console's settings."""
-
-from domain.validation import Model
-
-
-class ConsoleConfig(Model):
-    enabled: bool = True

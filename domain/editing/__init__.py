@@ -1,0 +1,1 @@
+"""Entries, their content, and how two versions of it compare and merge."""

@@ -1,0 +1,1 @@
+"""What may go live, when, and how readers then get and find it."""

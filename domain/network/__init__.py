@@ -1,0 +1,1 @@
+"""Other servers: who the product is to them, and which it may call."""

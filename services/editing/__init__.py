@@ -1,0 +1,1 @@
+"""Writing entries and looking at them, before and beside what readers see."""

@@ -1,0 +1,164 @@
+"""What editors ask for: entries, their history, and what would come of publishing."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from typing import Annotated, Any
+from unicodedata import normalize
+
+from pydantic import AwareDatetime, Field
+
+from domain.actors import Actor, Role
+from domain.audit import AuditRecord
+from domain.editing.content import Content
+from domain.editing.diff import Diff, DiffMode, diff
+from domain.editing.entries import Draft, Entry, Revision, no_such_revision
+from domain.errors import Invalid, Refusal
+from domain.live import gate
+from domain.live.blockers import blockers
+from domain.live.gate import Decision
+from domain.live.publications import judge
+from domain.paging import Order, Page, Window
+from services.editing.rendering import render
+from services.product import Product
+
+_Number = Annotated[int, Field(ge=0, lt=2**31)]
+LAST_CHANGED = Order[Entry]("entries", updated_at=AwareDatetime, id=str)
+_NEWEST = Order[Revision]("revisions", number=_Number)
+_BY_ENTRY = Order[Revision]("citing", entry_id=str, number=_Number)
+_LATEST = Order[AuditRecord]("audit", id=int)
+
+
+async def find(
+    product: Product, actor: Actor, entry_id: str | None, slug: str | None, type: str | None
+) -> Entry | None:
+    actor.require(Role.AUTHOR)
+    config = product.config
+    preferred = config.known_type(type)
+    entry = None
+    if entry_id is not None and slug is None:
+        entry = await product.batched(product.entries.get).get(entry_id)
+    elif slug is not None and entry_id is None:
+        slug = normalize("NFC", slug)
+        for name in [type] if type else [preferred, *sorted(config.types.keys() - {preferred})]:
+            if slug.strip(".") and entry is None:
+                holder = await product.read(product.paths.holder, config.path(name, slug))
+                entry = holder if holder and holder.type == name else None
+    else:
+        raise Invalid("id", "Give either an id or a slug.")
+    return entry if entry and actor.may_edit(entry.owner) and type in {None, entry.type} else None
+
+
+async def revisions(
+    product: Product, entries: list[Entry], number: Callable[[Entry], int | None]
+) -> list[Revision | None]:
+    """Give one revision of each entry, reading none twice."""
+    wanted = [(entry, number(entry) or 0) for entry in entries]
+    missing = [(entry, n) for entry, n in wanted if n and n not in entry.loaded]
+    found = await product.batched(product.revisions.get_many).load((e.id, n) for e, n in missing)
+    for entry, n in missing:
+        if revision := found.get((entry.id, n)):
+            entry.loaded[n] = revision
+    return [entry.loaded.get(n) for entry, n in wanted]
+
+
+async def histories(product: Product, entries: list[Entry], window: Window) -> list[Page[Revision]]:
+    start = _NEWEST.start(window)
+    heads = {entry.id: entry.head for entry in entries}
+    before = [(entry_id, start[0] if start else head + 1) for entry_id, head in heads.items()]
+    history: dict[str, list[Revision]] = {entry_id: [] for entry_id in heads}
+    for revision in await product.read(product.revisions.pages, before, window.first + 1):
+        history[revision.entry_id].append(revision)
+
+    async def count(entry: Entry) -> int:
+        return entry.head
+
+    return [_NEWEST.page(window, history[entry.id], partial(count, entry)) for entry in entries]
+
+
+async def citing(product: Product, actor: Actor, item_id: str, window: Window) -> Page[Revision]:
+    actor.require(Role.AUTHOR)
+    store, owner = product.revisions, only_owner(actor)
+    rows = await product.read(
+        store.citing, item_id, owner, _BY_ENTRY.start(window), window.first + 1
+    )
+    return _BY_ENTRY.page(window, rows, partial(product.read, store.count_citing, item_id, owner))
+
+
+async def compare(
+    product: Product, entries: list[Entry], old: int, new: int, mode: DiffMode
+) -> list[Diff]:
+    async def contents(number: int) -> list[Content]:
+        await revisions(product, entries, lambda _: number)
+        for entry in entries:
+            if number not in entry.loaded:
+                raise no_such_revision(entry.id, number)
+        return [entry.loaded[number].content for entry in entries]
+
+    pairs = zip(await contents(old), await contents(new), strict=True)
+    return [await asyncio.to_thread(diff, before, after, mode) for before, after in pairs]
+
+
+async def current_decisions(product: Product, entries: list[Entry]) -> list[Decision | None]:
+    """Judge each entry as it stands: by its live revision, or else its head."""
+    shown = await revisions(product, entries, lambda entry: entry.live or entry.head)
+    now = product.now()
+    return [
+        judge(product.config, entry, revision, now) if revision else None
+        for entry, revision in zip(entries, shown, strict=True)
+    ]
+
+
+async def if_committed(product: Product, drafts: list[Draft]) -> list[Revision]:
+    """Return the revision that each draft would become, which no one has reviewed."""
+    keys = [(draft.entry_id, draft.base_revision) for draft in drafts]
+    bases = await product.read(product.revisions.get_many, list(set(keys)))
+    return [
+        replace(
+            bases[key],
+            number=bases[key].number + 1,
+            content=draft.content,
+            word_count=(await render(product.config, draft.content)).word_count,
+            reviewed=False,
+        )
+        for key, draft in zip(keys, drafts, strict=True)
+    ]
+
+
+async def if_live(product: Product, candidates: list[Revision]) -> list[Entry]:
+    """Return each revision's entry as it would be with that revision live."""
+    entries = await product.batched(product.entries.get).load(r.entry_id for r in candidates)
+    now = product.now()
+    return [entries[revision.entry_id].with_live(revision, now) for revision in candidates]
+
+
+async def future_decisions(product: Product, candidates: list[Revision]) -> list[Decision]:
+    entries, now = await if_live(product, candidates), product.now()
+    pairs = zip(entries, candidates, strict=True)
+    return [judge(product.config, entry, revision, now) for entry, revision in pairs]
+
+
+async def future_blockers(product: Product, candidates: list[Revision]) -> list[list[Refusal]]:
+    pairs = zip(await if_live(product, candidates), candidates, strict=True)
+    return [list(blockers(product.config, entry, revision)) for entry, revision in pairs]
+
+
+def evaluate_gate(actor: Actor, facts: Any, policy: Any, now: datetime | None) -> Decision:
+    actor.require(Role.AUTHOR)
+    return gate.evaluate(facts, {} if policy is None else policy, now)
+
+
+async def audit_log(
+    product: Product, actor: Actor, entry_id: str | None, window: Window
+) -> Page[AuditRecord]:
+    """An editor may read one entry's records; the whole log is for admins."""
+    actor.require(Role.ADMIN if entry_id is None else Role.EDITOR)
+    (before,) = _LATEST.start(window) or (2**63 - 1,)
+    rows = await product.read(product.audit.page, entry_id, before, window.first + 1)
+    return _LATEST.page(window, rows, partial(product.read, product.audit.count, entry_id))
+
+
+def only_owner(actor: Actor) -> str | None:
+    return None if actor.has(Role.EDITOR) else actor.id

@@ -1,0 +1,216 @@
+"""Finding, making and rearranging terms."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from domain.actors import Actor, Role
+from domain.audit import Action
+from domain.editing.content import MAX_TERMS
+from domain.editing.terms import MAX_DEPTH, Term, TermRef, TermRequest, depth_first
+from domain.errors import Conflict, Invalid, NotFound, Refusal, TooLarge
+from domain.ids import new_id
+from domain.paging import Order, Page, Window
+from domain.slugs import first_free, slugify
+from domain.validation import parse_input
+from services.live.projection import TERM_TREE_LOCK
+from services.product import Product, Unit
+from services.routing import router
+
+MAX_TREE = 10_000
+_BY_NAME = Order[Term]("terms", max_page=1000, name_key=str, id=str)
+_CREATION_LOCK = "term creation"
+
+
+async def list_terms(
+    product: Product, actor: Actor, vocabulary: str | None, window: Window
+) -> Page[Term]:
+    product.config.require_vocabulary(vocabulary)
+    terms, all = product.terms, _sees_unused(actor)
+    start = _BY_NAME.start(window)
+    rows = await product.read(terms.page, vocabulary, start, window.first + 1, unused_too=all)
+    return _BY_NAME.page(
+        window, rows, partial(product.read, terms.count, vocabulary, unused_too=all)
+    )
+
+
+async def find(product: Product, actor: Actor, vocabulary: str, slug: str) -> Term | None:
+    product.config.require_vocabulary(vocabulary)
+    return await product.read(
+        product.terms.by_slug, vocabulary, slug, unused_too=_sees_unused(actor)
+    )
+
+
+async def tree(product: Product, actor: Actor, vocabulary: str) -> list[Term]:
+    product.config.require_vocabulary(vocabulary)
+    terms = await product.read(
+        product.terms.page, vocabulary, None, MAX_TREE + 1, unused_too=_sees_unused(actor)
+    )
+    if len(terms) > MAX_TREE:
+        raise TooLarge("the terms of a tree (page through `terms` instead)", MAX_TREE)
+    return depth_first(terms)
+
+
+async def descendants(product: Product, actor: Actor, ids: list[str]) -> list[Term]:
+    return await product.read(product.terms.descendants, ids, unused_too=_sees_unused(actor))
+
+
+def _sees_unused(actor: Actor) -> bool:
+    """A term that no listable publication has could give away what is being written."""
+    return actor.has(Role.AUTHOR)
+
+
+async def resolve(unit: Unit, given: Sequence[Mapping[str, Any]]) -> list[TermRef]:
+    """Find or make the terms of a revision, each once, in the order given."""
+    if len(given) > MAX_TERMS:
+        raise TooLarge("the terms of an entry", MAX_TERMS, field="content.terms")
+    requests = [_request(unit, values, f"content.terms[{n}]") for n, values in enumerate(given)]
+    terms = {term.id: term for term in await ensure(unit, requests)}
+    return [TermRef(id=t.id, vocabulary=t.vocabulary, slug=t.slug) for t in terms.values()]
+
+
+async def ensure(unit: Unit, requests: list[TermRequest]) -> list[Term]:
+    async def candidates() -> list[Term]:
+        return await unit.product.terms.candidates(
+            unit.conn,
+            ids=[request.id for request in requests if request.id],
+            slugs=[request.slug for request in requests if request.slug],
+            names=[request.name for request in requests if request.name],
+        )
+
+    known = await candidates()
+    if not all(request.find_in(known) for request in requests):
+        await unit.product.state.lock(unit.conn, _CREATION_LOCK)
+        known = await candidates()
+    terms = []
+    for request in requests:
+        term = request.find_in(known)
+        if term is None:
+            known.append(term := await _create(unit, request))
+        terms.append(term)
+    return terms
+
+
+async def create_term(product: Product, actor: Actor, given: Mapping[str, Any]) -> Term:
+    actor.require(Role.EDITOR)
+    async with product.transaction(actor) as unit:
+        (term,) = await ensure(unit, [_request(unit, given, "")])
+    return term
+
+
+async def rename(
+    product: Product, actor: Actor, term_id: str, name: str, description: str | None
+) -> Term:
+    actor.require(Role.EDITOR)
+    new = parse_input(TermRequest, {"name": name, "description": description})
+    async with product.transaction(actor) as unit:
+        term = await _lock_tree(unit, term_id)
+        term.name = new.name or term.name
+        for other in await product.terms.candidates(unit.conn, [], [], [term.name]):
+            if other.id != term_id and (other.vocabulary, other.parent_id) == (
+                term.vocabulary,
+                term.parent_id,
+            ):
+                raise Conflict("term.exists", f"There is a term {other.name} already.")
+        if description is not None:
+            term.description = description or None
+        await product.terms.update(unit.conn, term)
+        unit.audit(Action.TERM_RENAMED, term=term_id, name=term.name)
+    return term
+
+
+async def move(product: Product, actor: Actor, term_id: str, parent_id: str | None) -> Term:
+    actor.require(Role.EDITOR)
+    async with product.transaction(actor) as unit:
+        term = await _lock_tree(unit, term_id)
+        lineage = await _parent_lineage(unit, term.vocabulary, parent_id)
+        if term_id in lineage:
+            raise Refusal("term.cycle", "A term cannot go under itself or its descendant.")
+        term.ancestor_ids = lineage
+        await product.terms.update(unit.conn, term)
+        await _regraft(unit, term, term.lineage)
+        entry_ids = await product.listings.entries_under(unit.conn, term_id)
+        await product.listings.rebuild(unit.conn, entry_ids)
+        unit.audit(Action.TERM_MOVED, term=term_id, parent=parent_id)
+    return term
+
+
+async def remove(product: Product, actor: Actor, term_id: str) -> str:
+    """Remove the term from everything. Its children move up to its parent."""
+    actor.require(Role.EDITOR)
+    async with product.transaction(actor) as unit:
+        term = await _lock_tree(unit, term_id)
+        entry_ids = await product.listings.entries_under(unit.conn, term_id)
+        await _regraft(unit, term, term.ancestor_ids)
+        await product.terms.remove(unit.conn, term_id)
+        await product.listings.rebuild(unit.conn, entry_ids)
+        router.reroute(unit, entry_ids)
+        unit.audit(Action.TERM_REMOVED, term=term_id, name=term.name)
+    return term_id
+
+
+def _request(unit: Unit, given: Mapping[str, Any], field: str) -> TermRequest:
+    request = parse_input(TermRequest, given, field)
+    if not (request.id or request.slug or request.name):
+        raise Invalid(field, "Give an id, a slug or a name.")
+    if not request.id:
+        unit.product.config.require_vocabulary(
+            request.vocabulary, f"{field}.vocabulary".lstrip(".")
+        )
+    return request
+
+
+async def _create(unit: Unit, request: TermRequest) -> Term:
+    if request.id or not request.name:
+        raise NotFound("term.not_found", f"There is no term {request.id or request.slug}.")
+    terms, term_id = unit.product.terms, new_id("trm", unit.now)
+    slug = request.slug or slugify(request.name) or term_id.removeprefix("trm_").lower()
+    term = Term(
+        id=term_id,
+        vocabulary=request.vocabulary,
+        slug=first_free(slug, await terms.slugs_like(unit.conn, request.vocabulary, slug)),
+        name=request.name,
+        description=request.description,
+        ancestor_ids=await _parent_lineage(unit, request.vocabulary, request.parent_id),
+    )
+    await terms.add(unit.conn, term)
+    unit.audit(Action.TERM_CREATED, term=term.id)
+    return term
+
+
+async def _get(unit: Unit, term_id: str) -> Term:
+    if term := (await unit.product.terms.get(unit.conn, [term_id])).get(term_id):
+        return term
+    raise NotFound("term.not_found", f"There is no term {term_id}.")
+
+
+async def _lock_tree(unit: Unit, term_id: str) -> Term:
+    """Get a term in order to change it, which changes how its publications read."""
+    await unit.product.state.lock(unit.conn, _CREATION_LOCK)
+    await unit.product.state.lock(unit.conn, TERM_TREE_LOCK)
+    await unit.product.state.raise_epoch(unit.conn)
+    return await _get(unit, term_id)
+
+
+async def _parent_lineage(unit: Unit, vocabulary: str, parent_id: str | None) -> list[str]:
+    if parent_id is None:
+        return []
+    parent = await _get(unit, parent_id)
+    if parent.vocabulary != vocabulary:
+        raise Refusal("term.parent_vocabulary", "The parent is in another vocabulary.")
+    return _within_depth(parent.lineage)
+
+
+async def _regraft(unit: Unit, term: Term, lineage: list[str]) -> None:
+    """Give the term's descendants this lineage in place of the term's old one."""
+    terms = unit.product.terms
+    for descendant in await terms.descendants(unit.conn, [term.id], unused_too=True):
+        below = descendant.ancestor_ids[descendant.ancestor_ids.index(term.id) + 1 :]
+        descendant.ancestor_ids = _within_depth(lineage + below)
+        await terms.update(unit.conn, descendant)
+
+
+def _within_depth(ancestor_ids: list[str]) -> list[str]:
+    if len(ancestor_ids) >= MAX_DEPTH:
+        raise TooLarge("the depth of a term tree", MAX_DEPTH, field="parentId")
+    return ancestor_ids

@@ -1,0 +1,245 @@
+"""Creating entries and adding revisions."""
+
+import asyncio
+from dataclasses import dataclass
+from datetime import datetime
+
+from domain.actors import Actor, Role
+from domain.audit import Action
+from domain.config import is_built_in
+from domain.editing import merging
+from domain.editing.content import MAX_MESSAGE, Changes, Content, edit
+from domain.editing.entries import Entry, Revision, RevisionKind
+from domain.errors import Forbidden, Invalid, Stale, TooLarge
+from domain.ids import new_id
+from domain.live.gate import Visibility
+from domain.slugs import clean_slug, slugify
+from services.editing import references, taxonomy
+from services.editing.access import lock_entry, require_editable
+from services.editing.rendering import render
+from services.live import indexing
+from services.live.projection import Live, store
+from services.live.publishing import go_live
+from services.media import showing
+from services.product import Product, Unit
+
+
+@dataclass(slots=True)
+class Edit:
+    """The makings of a revision."""
+
+    content: Content
+    message: str | None = None
+    kind: RevisionKind = RevisionKind.EDIT
+    reverted_to: int | None = None
+    written_at: datetime | None = None
+
+
+async def create_entry(
+    product: Product,
+    actor: Actor,
+    type: str | None,
+    changes: Changes,
+    visibility: Visibility,
+    *,
+    publish: bool,
+) -> Entry:
+    _require_writer(actor, publish)
+    type = product.config.known_type(type)
+    async with product.transaction(actor) as unit:
+        entry = new_entry(unit, type)
+        entry.visibility = visibility
+        return await save(unit, entry, None, await prepare(unit, entry, None, changes), publish)
+
+
+async def save_revision(
+    product: Product,
+    actor: Actor,
+    entry_id: str,
+    expected: int,
+    changes: Changes,
+    *,
+    publish: bool,
+    merge: bool,
+) -> Entry:
+    _require_writer(actor, publish)
+    async with product.transaction(actor) as unit:
+        entry = await lock_entry(unit, entry_id)
+        if not merge:
+            entry.expect_head(expected)
+        base = await product.revisions.get(unit.conn, entry.id, expected)
+        return await save_onto(
+            unit, entry, base, await prepare(unit, entry, base, changes), publish
+        )
+
+
+async def upsert_entry(
+    product: Product,
+    actor: Actor,
+    type: str | None,
+    slug: str,
+    changes: Changes,
+    expected: int | None,
+    *,
+    publish: bool,
+) -> Entry:
+    _require_writer(actor, publish)
+    type, slug = product.config.known_type(type), _checked_slug(slug, "slug")
+    async with product.transaction(actor) as unit:
+        entry = await _lock_by_slug(unit, type, slug)
+        if entry is None:
+            entry, head, changes = new_entry(unit, type), None, {"slug": slug, **changes}
+        else:
+            require_editable(unit, entry)
+            head = await product.revisions.get(unit.conn, entry.id, entry.head)
+        if expected is not None:
+            entry.expect_head(expected)
+        elif head and entry.live != entry.head and head.author != actor.id:
+            message = f"Revision {entry.head} is someone else's unpublished work."
+            details = {"entryId": entry.id, "expected": entry.live or 0, "current": entry.head}
+            raise Stale("revision.conflict", message, **details)
+        return await save(unit, entry, head, await prepare(unit, entry, head, changes), publish)
+
+
+async def revert(
+    product: Product, actor: Actor, entry_id: str, to: int, expected: int, *, publish: bool
+) -> Entry:
+    _require_writer(actor, publish)
+    async with product.transaction(actor) as unit:
+        entry = await lock_entry(unit, entry_id)
+        target = await product.revisions.get(unit.conn, entry_id, to)
+        entry.expect_head(expected)
+        copy = Edit(target.content, f"Revert to revision {to}", RevisionKind.REVERT, to)
+        return await save(unit, entry, None, copy, publish)
+
+
+def new_entry(unit: Unit, type: str) -> Entry:
+    """An entry that `save` has yet to store."""
+    return Entry(new_id("ent", unit.now), type, unit.actor.id, unit.now, unit.now)
+
+
+async def prepare(unit: Unit, entry: Entry, base: Revision | None, changes: Changes) -> Edit:
+    """Turn input into whole content: on top of the base, with its terms and slug settled."""
+    changes = dict(changes)
+    message = changes.pop("message", None)
+    if message and len(message) > MAX_MESSAGE:
+        raise TooLarge("the length of message", MAX_MESSAGE, field="content.message")
+    if changes.get("terms"):
+        changes["terms"] = await taxonomy.resolve(unit, changes["terms"])
+    if changes.get("slug") is None and (base is None or "slug" in changes):
+        title = changes.get("title", base and base.content.title)
+        changes["slug"] = await free_slug(unit, entry, slugify(title or ""))
+
+    content = edit(base.content if base else None, changes, unit.actor)
+    _require_hold_kept(unit.actor, base, content)
+    return Edit(content, message)
+
+
+async def save_onto(
+    unit: Unit,
+    entry: Entry,
+    base: Revision,
+    new: Edit,
+    publish: bool,
+    settle: merging.Settlement | None = None,
+) -> Entry:
+    """Save an edit of the base, merged with whatever has been saved since."""
+    if base.number == entry.head:
+        return await save(unit, entry, base, new, publish)
+    head = await unit.product.revisions.get(unit.conn, entry.id, entry.head)
+    keep = settle.keep if settle and settle.revision == head.number else None
+    sides = [new.content, head.content]
+    if keep is merging.Side.THEIRS:
+        sides.reverse()
+    new.content, clashes = await asyncio.to_thread(merging.merge, base.content, *sides)
+    if clashes and not keep:
+        raise Stale(
+            "revision.merge_conflict",
+            f"Revision {entry.head} changed the same places.",
+            entryId=entry.id,
+            expected=base.number,
+            current=entry.head,
+            conflicts=[clash._asdict() for clash in clashes],
+        )
+    _require_hold_kept(unit.actor, head, new.content)
+    return await save(unit, entry, head, new, publish)
+
+
+async def save(unit: Unit, entry: Entry, head: Revision | None, new: Edit, publish: bool) -> Entry:
+    """Add a revision to a locked or new entry, unless it would equal the given head."""
+    rendered = await render(unit.product.config, new.content)
+    if head and new.content.same_as(head.content):
+        return await go_live(unit, entry, entry, Live(head, rendered)) if publish else entry
+
+    if new.kind is not RevisionKind.REVERT:
+        before = head.content.fields if head else {}
+        await references.check_fields(unit, entry, new.content.fields, before)
+    revision = Revision(
+        entry_id=entry.id,
+        number=entry.head + 1,
+        kind=new.kind,
+        reverted_to=new.reverted_to,
+        content=new.content,
+        word_count=rendered.word_count,
+        author=unit.actor.id,
+        message=new.message,
+        created_at=new.written_at or unit.now,
+    )
+    action = Action.ENTRY_REVERTED if new.reverted_to else Action.ENTRY_SAVED
+    if not entry.head:
+        action = Action.ENTRY_CREATED
+        await unit.product.entries.add(unit.conn, entry)
+    await unit.product.revisions.add(unit.conn, revision)
+    unit.audit(action, entry.id, revision.number)
+    if publish:
+        return await go_live(unit, entry, entry.with_head(revision), Live(revision, rendered))
+    indexing.index(unit, entry, revision, rendered.text)
+    showing.note_mentions(unit, revision)
+    return await store(unit, entry, entry.with_head(revision))
+
+
+async def free_slug(unit: Unit, entry: Entry, wanted: str) -> str:
+    """Return `wanted`, numbered if its path is in use, or one from the id if it is empty."""
+    product = unit.product
+    wanted = wanted or entry.id.removeprefix("ent_").lower()
+    if wanted in entry.slugs:
+        return wanted
+    # "notes" may become "notes-2", so the two take turns under one lock.
+    await product.state.lock(unit.conn, f"slug {wanted.rstrip('-0123456789')}")
+    tried, batch = 0, 10
+    while True:
+        slugs = [f"{wanted}-{n}" if n > 1 else wanted for n in range(tried + 1, tried + batch + 1)]
+        paths = {product.config.path(entry.type, slug): slug for slug in slugs}
+        used = await product.paths.used(unit.conn, list(paths))
+        for path, slug in paths.items():
+            if path not in used and not is_built_in(path):
+                return slug
+        tried, batch = tried + batch, batch * 4
+
+
+async def _lock_by_slug(unit: Unit, type: str, slug: str) -> Entry | None:
+    product = unit.product
+    path = product.config.path(type, slug)
+    entry = await product.paths.lock_holder(unit.conn, path)
+    if entry is None:
+        # Of two callers who both find nothing, the second must find what the first made.
+        await product.state.lock(unit.conn, f"path {path}")
+        entry = await product.paths.lock_holder(unit.conn, path)
+    return entry if entry and entry.type == type and slug in entry.slugs else None
+
+
+def _checked_slug(slug: str, field: str) -> str:
+    try:
+        return clean_slug(slug)
+    except ValueError as error:
+        raise Invalid(field, str(error)) from None
+
+
+def _require_writer(actor: Actor, publish: bool) -> None:
+    actor.require(Role.EDITOR if publish else Role.AUTHOR)
+
+
+def _require_hold_kept(actor: Actor, base: Revision | None, content: Content) -> None:
+    may_review = actor.is_person and actor.has(Role.EDITOR)
+    if base and base.hold and not content.authorship.hold and not may_review:
+        raise Forbidden("auth.forbidden", "Only someone who may review can relabel held text.")

@@ -1,0 +1,108 @@
+"""The one way in which an entry changes: its paths, publication and announcements follow."""
+
+from dataclasses import dataclass, replace
+
+from domain.config import is_built_in
+from domain.editing.entries import Entry, Revision
+from domain.errors import Conflict
+from domain.live.publications import Publication, project
+from domain.markdown import Rendered
+from services.deliveries import announcing
+from services.editing.rendering import render
+from services.live import indexing
+from services.media import showing
+from services.product import Unit
+from services.routing import router
+from stores.live.publications import Placement
+
+TERM_TREE_LOCK = "term tree"
+
+
+@dataclass(slots=True)
+class Live:
+    """The revision that an entry shows, ready to publish."""
+
+    revision: Revision
+    rendered: Rendered
+
+
+async def store(unit: Unit, before: Entry, after: Entry) -> Entry:
+    """Store a change to a locked entry that readers cannot see, such as a new head."""
+    after = replace(after, updated_at=unit.now)
+    if after.slugs != before.slugs:
+        await reserve_paths(unit, after)
+    await unit.product.entries.update(unit.conn, after)
+    return after
+
+
+async def transition(unit: Unit, before: Entry, after: Entry, live: Live | None = None) -> Entry:
+    """Store a change to a locked entry, and show it to readers in the same commit."""
+    after = await store(unit, before, after)
+    await refresh(unit, before, after, live)
+    return after
+
+
+async def refresh(unit: Unit, before: Entry, after: Entry, live: Live | None = None) -> None:
+    """Rebuild the entry's publication, or remove it if nothing is live."""
+    product, conn = unit.product, unit.conn
+    new = None
+    if after.live is None:
+        old = await product.publications.remove(conn, after.id)
+    else:
+        if live is None:
+            revision = await product.revisions.get(conn, after.id, after.live)
+            live = Live(revision, await render(product.config, revision.content))
+        rendered = await showing.for_readers(unit, live.revision, live.rendered)
+        new = project(product.config, after, live.revision, rendered, unit.now)
+        old = await product.publications.put(conn, new)
+        indexing.index(unit, after, live.revision, live.rendered.text)
+
+    await _redirect(unit, old, new)
+    if _listed_under(old) != _listed_under(new):
+        await product.state.share_lock(conn, TERM_TREE_LOCK)
+        await product.listings.rebuild(conn, [after.id])
+    await announce(unit, Change(before, after, old, new))
+
+
+@dataclass(slots=True)
+class Change:
+    before: Entry
+    after: Entry
+    old: Placement | None
+    new: Publication | None
+
+
+async def announce(unit: Unit, change: Change) -> None:
+    """Queue what must be sent. It commits with the change, so neither can happen alone."""
+    await announcing.announce(unit, change.before, change.after, change.old, change.new)
+    if any(each and each.listable for each in (change.old, change.new)):
+        # A retraction or review is no reason to announce a post that was imported quietly.
+        same_text = change.old and change.old.listable and change.before.live == change.after.live
+        if unit.quiet or same_text:
+            router.reroute(unit, [change.after.id])
+        else:
+            router.enqueue(unit, [change.after.id])
+
+
+async def reserve_paths(unit: Unit, entry: Entry) -> None:
+    paths = {unit.product.config.path(entry.type, slug) for slug in entry.slugs}
+    built_in = set(filter(is_built_in, paths))
+    for path in built_in or await unit.product.paths.reserve(unit.conn, entry.id, paths):
+        holder = "one of Masthead's own routes" if built_in else "another entry"
+        message = f"The path {path} belongs to {holder}. Choose another slug."
+        raise Conflict("slug.taken", message, field="content.slug", path=path)
+
+
+async def _redirect(unit: Unit, old: Placement | None, new: Publication | None) -> None:
+    """Point a path that is no longer live at its entry, and free one that is live again."""
+    if old and new and old.path == new.path:
+        return
+    if old:
+        reason = "renamed" if new else "unpublished"
+        await unit.product.paths.redirect(unit.conn, old.path, old.id, reason, unit.now)
+    if new:
+        await unit.product.paths.unredirect(unit.conn, new.path)
+
+
+def _listed_under(publication: Placement | Publication | None) -> set[str]:
+    return set(publication.term_ids) if publication and publication.listable else set()

@@ -1,0 +1,147 @@
+"""What readers see of an entry: publishing it, and each way of taking it back."""
+
+from dataclasses import replace
+from typing import Any
+
+from domain.actors import Actor, Role
+from domain.audit import Action
+from domain.editing.entries import Entry, checked_note
+from domain.errors import Stale
+from domain.live.blockers import require_publishable
+from domain.live.gate import State, Visibility
+from domain.live.jobs import JobAction
+from services.deliveries import announcing
+from services.editing.access import lock_entry, require_own
+from services.editing.rendering import render
+from services.live.projection import Live, refresh, store, transition
+from services.product import Product, Unit
+
+
+async def go_live(unit: Unit, before: Entry, after: Entry, live: Live) -> Entry:
+    """The one publish function. `after` is the locked entry with any change not yet stored."""
+    require_publishable(unit.product.config, before, live.revision)
+    if before.live == live.revision.number:
+        return before
+    unit.audit(Action.ENTRY_PUBLISHED, before.id, live.revision.number)
+    return await transition(unit, before, after.with_live(live.revision, unit.now), live)
+
+
+async def publish_revision(unit: Unit, entry: Entry, number: int) -> Entry:
+    revision = await unit.product.revisions.get(unit.conn, entry.id, number)
+    return await go_live(
+        unit, entry, entry, Live(revision, await render(unit.product.config, revision.content))
+    )
+
+
+async def take_offline(unit: Unit, entry: Entry) -> Entry:
+    if entry.live is None:
+        return entry
+    unit.audit(Action.ENTRY_UNPUBLISHED, entry.id, entry.live)
+    return await restate(unit, await transition(unit, entry, entry.offline(State.UNPUBLISHED)))
+
+
+async def restate(unit: Unit, entry: Entry) -> Entry:
+    """An entry that is offline is SCHEDULED for as long as a publish waits."""
+    if entry.live is not None or entry.state is State.DELETED:
+        return entry
+    jobs = await unit.product.jobs.waiting(unit.conn, [entry.id])
+    waits = any(job.action is JobAction.PUBLISH for job in jobs)
+    state = State.SCHEDULED if waits else entry.resting_state
+    return entry if state is entry.state else await store(unit, entry, replace(entry, state=state))
+
+
+async def publish(
+    product: Product, actor: Actor, entry_id: str, number: int, expected_live: int | None
+) -> Entry:
+    actor.require(Role.EDITOR)
+    async with product.transaction(actor) as unit:
+        entry = await lock_entry(unit, entry_id)
+        current = entry.live or 0
+        if expected_live not in {None, current}:
+            message = f"Revision {current} is live, not {expected_live}."
+            details = {"entryId": entry_id, "expected": expected_live, "current": current}
+            raise Stale("revision.conflict", message, **details)
+        return await publish_revision(unit, entry, number)
+
+
+async def unpublish(product: Product, actor: Actor, entry_id: str) -> Entry:
+    """Take the entry offline. Repeating the call changes nothing."""
+    actor.require(Role.EDITOR)
+    async with product.transaction(actor) as unit:
+        return await take_offline(unit, await lock_entry(unit, entry_id))
+
+
+async def set_visibility(
+    product: Product, actor: Actor, entry_id: str, visibility: Visibility
+) -> Entry:
+    actor.require(Role.EDITOR)
+    return await _amend(
+        product, actor, entry_id, Action.ENTRY_VISIBILITY_SET, visibility=visibility
+    )
+
+
+async def set_takedown(product: Product, actor: Actor, entry_id: str, reason: str | None) -> Entry:
+    """Hide the entry whatever is published, or with no reason stop doing so."""
+    actor.require(Role.EDITOR)
+    action = Action.ENTRY_TAKEDOWN_LIFTED if reason is None else Action.ENTRY_TAKEN_DOWN
+    return await _amend(product, actor, entry_id, action, takedown=checked_note(reason, "reason"))
+
+
+async def set_retraction(
+    product: Product, actor: Actor, entry_id: str, notice: str | None
+) -> Entry:
+    """Mark the entry as retracted, or with no notice stop doing so."""
+    actor.require(Role.EDITOR)
+    action = Action.ENTRY_RETRACTION_LIFTED if notice is None else Action.ENTRY_RETRACTED
+    return await _amend(product, actor, entry_id, action, retraction=checked_note(notice, "notice"))
+
+
+async def _amend(
+    product: Product, actor: Actor, entry_id: str, action: Action, **changes: Any
+) -> Entry:
+    async with product.transaction(actor) as unit:
+        before = await lock_entry(unit, entry_id)
+        after = replace(before, **changes)
+        if after == before:
+            return before
+        unit.audit(action, entry_id, before.live, **changes)
+        return await transition(unit, before, after)
+
+
+async def delete(product: Product, actor: Actor, entry_id: str) -> Entry:
+    """Take the entry offline and out of lists. Its history and its path stay."""
+    actor.require(Role.AUTHOR)
+    async with product.transaction(actor) as unit:
+        entry = await product.entries.lock(unit.conn, entry_id)
+        require_own(unit, entry)
+        if entry.state is State.DELETED:
+            return entry
+        if entry.state is not State.DRAFT:
+            actor.require(Role.EDITOR)
+        await product.jobs.cancel_waiting(unit.conn, entry_id)
+        unit.audit(Action.ENTRY_DELETED, entry_id, entry.live)
+        return await transition(unit, entry, entry.offline(State.DELETED))
+
+
+async def restore(product: Product, actor: Actor, entry_id: str) -> Entry:
+    """Bring a deleted entry back, offline."""
+    actor.require(Role.EDITOR)
+    async with product.transaction(actor) as unit:
+        entry = await product.entries.lock(unit.conn, entry_id)
+        if entry.state is not State.DELETED:
+            return entry
+        unit.audit(Action.ENTRY_RESTORED, entry_id)
+        return await transition(unit, entry, entry.offline(entry.resting_state))
+
+
+async def purge(product: Product, actor: Actor, entry_id: str, reason: str) -> str:
+    """Withdraw the entry and erase all its text for good. The audit log stays."""
+    actor.require(Role.ADMIN)
+    checked_note(reason, "reason")
+    async with product.transaction(actor) as unit:
+        entry = await product.entries.lock(unit.conn, entry_id)
+        await refresh(unit, entry, entry.offline(State.DELETED))
+        await announcing.scrub(unit, entry)
+        await product.entries.purge(unit.conn, entry_id, reason, actor.id, unit.now)
+        unit.audit(Action.ENTRY_PURGED, entry_id, reason=reason, revisions=entry.head)
+    return entry_id

@@ -1,0 +1,88 @@
+"""Bringing publications up to date after a change of gate policy, paths or renderer."""
+
+import asyncio
+from hashlib import sha256
+
+import orjson
+
+from domain import markdown
+from domain.actors import OPERATOR
+from domain.config import Config, TypeConfig
+from domain.errors import Refusal, SetupError
+from domain.live import gate
+from services.editing.rendering import render
+from services.live import indexing
+from services.live.projection import refresh, reserve_paths
+from services.product import Product, Unit
+
+BATCH = 500
+
+
+def fingerprint(config: Config) -> str:
+    """Sum up all that a stored publication depends on, apart from its entry."""
+    # The rest of a policy only gives noindex reasons, which are decided at read time.
+    types = {
+        name: [type.path, config.policies[name].sensitive_categories, _indexed(type)]
+        for name, type in config.types.items()
+    }
+    renderer = [markdown.VERSION, config.rendering.model_dump()]
+    inputs = orjson.dumps(
+        [gate.VERSION, config.search_language, renderer, types], option=orjson.OPT_SORT_KEYS
+    )
+    return sha256(inputs).hexdigest()
+
+
+def _indexed(type: TypeConfig) -> dict[str, object]:
+    return {name: [spec.type, spec.of, spec.choices] for name, spec in type.fields.items()}
+
+
+async def require_current(product: Product) -> None:
+    """Stop a command that would write with other settings than the server's."""
+    stored = (await product.read(product.state.get)).fingerprint
+    if not stored:
+        await rebuild_if_needed(product)
+    elif stored != fingerprint(product.config):
+        raise SetupError(
+            "The types, gate policy or rendering settings differ from those last served. "
+            "Use the same masthead.toml, or start `masthead serve` with the new one first."
+        )
+
+
+async def rebuild_if_needed(product: Product) -> None:
+    """Rebuild every publication in one transaction, so that readers see all or none of it."""
+    wanted = fingerprint(product.config)
+    async with product.transaction(OPERATOR) as unit:
+        # Another process's rebuild may take longer than one statement is allowed to wait.
+        while not await product.state.try_lock(unit.conn, "rebuild"):  # noqa: ASYNC110
+            await asyncio.sleep(0.1)
+        if (await product.state.get(unit.conn)).fingerprint == wanted:
+            return
+        await product.paths.release_all(unit.conn)
+        await indexing.start_afresh(unit)
+        last = ""
+        while ids := await product.entries.ids_after(unit.conn, last, BATCH):
+            for entry_id in ids:
+                await _rebuild(unit, entry_id)
+            await unit.appends.flush(unit.conn)
+            last = ids[-1]
+        await product.state.set_fingerprint(unit.conn, wanted)
+        await product.state.raise_epoch(unit.conn)
+
+
+async def _rebuild(unit: Unit, entry_id: str) -> None:
+    product = unit.product
+    entry = await product.entries.lock(unit.conn, entry_id)
+    if entry.type not in product.config.types:
+        raise SetupError(f"Entries of the type {entry.type} exist. Keep [types.{entry.type}].")
+    try:
+        await reserve_paths(unit, entry)
+    except Refusal as refusal:
+        raise SetupError(f"The paths of [types] do not suit {entry.id}: {refusal}") from None
+    if entry.head != entry.live:
+        head = await product.revisions.get(unit.conn, entry.id, entry.head)
+        indexing.index(unit, entry, head, (await render(product.config, head.content)).text)
+    if entry.live:
+        # Announce what this reveals, but not an archive that was imported quietly.
+        old = (await product.publications.by_id(unit.conn, [entry.id]))[entry.id]
+        unit.quiet = old.listable
+        await refresh(unit, entry, entry)

@@ -1,0 +1,163 @@
+"""Publishing, unpublishing and releasing at a set time."""
+
+from datetime import datetime
+from functools import partial
+
+import structlog
+from pydantic import AwareDatetime
+
+from domain.actors import OPERATOR, Actor, Role
+from domain.audit import Action
+from domain.editing.entries import Entry
+from domain.errors import Conflict, NotFound, Refusal
+from domain.ids import new_id
+from domain.live.blockers import require_publishable
+from domain.live.jobs import MAX_ATTEMPTS, Job, JobAction, JobStatus
+from domain.live.releases import ReleaseState
+from domain.paging import Order, Page, Window
+from services.editing.access import lock_entry, require_editable
+from services.live import publishing, releases
+from services.product import Product, Unit
+
+BATCH = 10
+_SOONEST = Order[Job]("jobs", run_at=AwareDatetime, id=str)
+log = structlog.get_logger()
+
+
+async def schedule_entry(
+    product: Product, actor: Actor, entry_id: str, revision: int | None, at: datetime
+) -> Job:
+    """Publish the revision then, or with none unpublish. A time in the past means at once."""
+    actor.require(Role.EDITOR)
+    async with product.transaction(actor) as unit:
+        return await schedule(unit, await lock_entry(unit, entry_id), revision, at)
+
+
+async def schedule(unit: Unit, entry: Entry, revision: int | None, at: datetime) -> Job:
+    product = unit.product
+    if revision is not None:
+        require_publishable(
+            product.config, entry, await product.revisions.get(unit.conn, entry.id, revision)
+        )
+    for job in await product.jobs.waiting(unit.conn, [entry.id]):
+        if (job.revision, job.run_at) == (revision, at):
+            return job
+    action = JobAction.UNPUBLISH if revision is None else JobAction.PUBLISH
+    job = await _add(unit, action, at, entry_id=entry.id, revision=revision)
+    await publishing.restate(unit, entry)
+    return job
+
+
+async def schedule_release(product: Product, actor: Actor, release_id: str, at: datetime) -> Job:
+    """Set the release's time, in place of any that it had."""
+    actor.require(Role.EDITOR)
+    async with product.transaction(actor) as unit:
+        (await product.releases.lock(unit.conn, release_id)).require(ReleaseState.OPEN)
+        await product.jobs.cancel_waiting(unit.conn, release_id)
+        return await _add(unit, JobAction.RELEASE, at, release_id=release_id)
+
+
+async def cancel(product: Product, actor: Actor, job_id: str) -> Job:
+    actor.require(Role.EDITOR)
+    async with product.transaction(actor) as unit:
+        job, entry = await _lock(unit, await product.jobs.get(unit.conn, job_id))
+        if job.status in {JobStatus.PENDING, JobStatus.RUNNING}:
+            job.status = JobStatus.CANCELLED
+            unit.audit(Action.JOB_CANCELLED, job.entry_id, job.revision, job=job.id)
+            await _finish(unit, job, entry)
+        elif job.status is not JobStatus.CANCELLED:
+            raise Conflict("job.finished", f"The job is {job.status} already.")
+    return job
+
+
+async def list_jobs(product: Product, actor: Actor, status: JobStatus, window: Window) -> Page[Job]:
+    actor.require(Role.EDITOR)
+    rows = await product.read(product.jobs.page, status, _SOONEST.start(window), window.first + 1)
+    return _SOONEST.page(window, rows, partial(product.read, product.jobs.count, status))
+
+
+async def run_due(product: Product) -> bool:
+    """Run the jobs whose time has come. Returns whether more may be due."""
+    jobs = await product.read(product.jobs.claim, product.now(), BATCH)
+    for job in jobs:
+        try:
+            await _attempt(product, job)
+        except NotFound:
+            continue  # its entry or release went, and took the job along
+    return len(jobs) == BATCH
+
+
+async def _attempt(product: Product, claimed: Job) -> None:
+    """The job takes effect and is marked done in one commit, so it takes effect once."""
+    try:
+        async with product.transaction(
+            Actor(claimed.actor, claimed.actor_name, Role.EDITOR)
+        ) as unit:
+            unit.cause = {"job": claimed.id}
+            job, entry = await _lock(unit, claimed)
+            if _still_ours(job, claimed):
+                await _finish(unit, job, await _run(unit, job, entry))
+    except Exception as error:
+        log.warning("scheduled job failed", job=claimed.id, exc_info=error)
+        reason = f"{error.code}: {error}" if isinstance(error, Refusal) else "internal error"
+        async with product.transaction(OPERATOR) as unit:
+            job, entry = await _lock(unit, claimed)
+            if _still_ours(job, claimed):
+                job.fail(reason, unit.now)
+                await _finish(unit, job, entry)
+
+
+async def _run(unit: Unit, job: Job, entry: Entry | None) -> Entry | None:
+    """Do the job and note how it ended. Returns its entry as that leaves it."""
+    job.status, job.next_at, job.last_error = JobStatus.DONE, unit.now, None
+    if job.attempts > MAX_ATTEMPTS:
+        job.status, job.attempts = JobStatus.FAILED, MAX_ATTEMPTS
+        job.last_error = "lease expired on every attempt"
+    elif entry is None:
+        await releases.put_out(unit, job.release_id or "")
+    elif await unit.product.jobs.overtaken(unit.conn, job):
+        job.status = JobStatus.SKIPPED
+    elif job.revision is None:
+        return await publishing.take_offline(unit, entry)
+    else:
+        return await publishing.publish_revision(unit, require_editable(unit, entry), job.revision)
+    return entry
+
+
+def _still_ours(job: Job, claimed: Job) -> bool:
+    """False once it was cancelled, or its lease ran out and another worker took it."""
+    return job.status is JobStatus.RUNNING and job.attempts == claimed.attempts
+
+
+async def _lock(unit: Unit, job: Job | None) -> tuple[Job, Entry | None]:
+    product, entry = unit.product, None
+    if job and job.entry_id:
+        entry = (await product.entries.lock_many(unit.conn, [job.entry_id])).get(job.entry_id)
+    elif job and job.release_id:
+        await product.releases.lock(unit.conn, job.release_id)
+    if job and (job := await product.jobs.lock(unit.conn, job.id)):
+        return job, entry
+    raise NotFound("job.not_found", "There is no such job.")
+
+
+async def _finish(unit: Unit, job: Job, entry: Entry | None) -> None:
+    await unit.product.jobs.update(unit.conn, job)
+    if entry:
+        await publishing.restate(unit, entry)
+
+
+async def _add(
+    unit: Unit,
+    action: JobAction,
+    at: datetime,
+    entry_id: str | None = None,
+    release_id: str | None = None,
+    revision: int | None = None,
+) -> Job:
+    job_id, actor = new_id("job", unit.now), unit.actor
+    job = Job(
+        job_id, action, entry_id, release_id, revision, at, at, actor.id, actor.name, unit.now
+    )
+    await unit.product.jobs.add(unit.conn, job)
+    unit.audit(Action.JOB_SCHEDULED, entry_id, revision, job=job_id, does=action, at=at)
+    return job

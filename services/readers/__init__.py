@@ -1,0 +1,1 @@
+"""What readers ask for, through the API and on the site."""

@@ -1,0 +1,153 @@
+"""Searching and filtering: publications for readers, and heads for editors."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from functools import partial
+from typing import Any
+
+from pydantic import AwareDatetime
+
+from domain.actors import Actor, Role
+from domain.editing.entries import Entry
+from domain.editing.typed_fields import BadField, FieldSpec, Kind
+from domain.errors import Invalid, TooLarge
+from domain.live import finding
+from domain.live.gate import Secrecy
+from domain.live.publications import PublicationRef
+from domain.paging import Order, Page, Window
+from services.editing import references
+from services.editing.desk import LAST_CHANGED, only_owner
+from services.product import Product
+from services.readers.reading import NEWEST_FIRST
+from stores.live.finder import Criteria
+
+RANKED_TOGETHER = 500
+"""Ranking reads every match, so matches are ranked in runs of this many, the newest run first."""
+MAX_FILTERS = 10
+_INFINITY = Decimal("Infinity")
+
+
+@dataclass(slots=True)
+class Hit(PublicationRef):
+    rank: float
+    run_time: datetime
+    run_id: str
+
+
+_BEST_FIRST = Order[Hit]("search", run_time=AwareDatetime, run_id=str, rank=float, id=str)
+
+
+async def criteria(
+    product: Product,
+    reader: Actor | None,
+    *,
+    type: str | None = None,
+    text: str | None = None,
+    term: str | None = None,
+    vocabulary: str | None = None,
+    author: str | None = None,
+    fields: Sequence[Mapping[str, Any]] | None = None,
+    **exact: Any,
+) -> Criteria:
+    """Check what a caller asks for, and put it as the index holds it.
+
+    A `reader` of publications finds nothing by a reference that they would be shown as null.
+    """
+    config = product.config
+    config.known_type(type)
+    config.require_vocabulary(vocabulary)
+    wanted = Criteria(config.search_language, type=type, **exact)
+    if text is not None:
+        wanted.text = finding.searchable(_checked(text))
+    if author is not None:
+        wanted.tag_sets.append([finding.author_tag(author)])
+    if term is not None or vocabulary is not None:
+        wanted.tag_sets.append(await product.read(product.terms.subtree_ids, term, vocabulary))
+    if len(fields or ()) > MAX_FILTERS:
+        raise TooLarge("field filters", MAX_FILTERS, field="where")
+    for given in fields or ():
+        spec = _declaration(product, type, given["name"])
+        _filter(wanted, spec, given)
+        guarded = reader if spec.item is Kind.REFERENCE else None
+        if guarded and not await references.readable(product, guarded, [given["equals"]]):
+            wanted.tag_sets.append([])
+    return wanted
+
+
+async def search(product: Product, wanted: Criteria, window: Window) -> Page[Hit]:
+    start = _BEST_FIRST.start(window)
+    run, last = (start[:2], start[2:]) if start else (None, None)
+    hits: list[Hit] = []
+    while len(hits) <= window.first:
+        rows = await product.read(product.finder.publications, wanted, run, RANKED_TOGETHER)
+        if not rows:
+            break
+        # The first run is pinned just before its newest match, so that new posts shift no run.
+        run = run or (rows[0]["published_at"], rows[0]["id"] + "0")
+        ranked = sorted(((row[4], row[0], row) for row in rows), reverse=True)
+        unseen = [row for rank, id, row in ranked if last is None or (rank, id) < last]
+        hits += [_hit(row, run) for row in unseen[: window.first + 1]]
+        if len(rows) < RANKED_TOGETHER:
+            break
+        run, last = (rows[-1]["published_at"], rows[-1]["id"]), None
+    count = partial(product.read, product.finder.count_publications, wanted)
+    return _BEST_FIRST.page(window, hits, count)
+
+
+async def feed(product: Product, wanted: Criteria, window: Window) -> Page[PublicationRef]:
+    finder, start = product.finder, NEWEST_FIRST.start(window)
+    rows = await product.read(finder.publications, wanted, start, window.first + 1)
+    refs = [PublicationRef(row[0], row[1], row[2], row[3], Secrecy.LISTED) for row in rows]
+    return NEWEST_FIRST.page(window, refs, partial(product.read, finder.count_publications, wanted))
+
+
+async def entries(product: Product, actor: Actor, window: Window, **asked: Any) -> Page[Entry]:
+    actor.require(Role.AUTHOR)
+    wanted = await criteria(product, None, owner=only_owner(actor), **asked)
+    finder = product.finder
+    rows = await product.read(finder.entries, wanted, LAST_CHANGED.start(window), window.first + 1)
+    return LAST_CHANGED.page(window, rows, partial(product.read, finder.count_entries, wanted))
+
+
+async def highlights(product: Product, texts: list[str], query: str) -> list[str]:
+    words = finding.searchable(_checked(query))
+    stems = await product.read(product.finder.stems, product.config.search_language, words)
+    return [finding.highlight(text, query, stems) for text in texts]
+
+
+def _hit(row: Any, run: tuple[Any, ...]) -> Hit:
+    return Hit(row[0], row[1], row[2], row[3], Secrecy.LISTED, row[4], *run)
+
+
+def _checked(text: str) -> str:
+    if len(text) > finding.MAX_QUERY:
+        raise TooLarge("the length of a search", finding.MAX_QUERY, field="text")
+    return text
+
+
+def _declaration(product: Product, type: str | None, name: str) -> FieldSpec:
+    types = product.config.types
+    specs = [types[each].fields.get(name) for each in ([type] if type else types)]
+    kinds = {spec.item: spec for spec in specs if spec}
+    if len(kinds) != 1:
+        problem = "differs between types, so give `type`" if kinds else "is not declared"
+        raise Invalid("where", f"The field {name} {problem}.")
+    return next(iter(kinds.values()))
+
+
+def _filter(wanted: Criteria, spec: FieldSpec, given: Mapping[str, Any]) -> None:
+    name = given["name"]
+    tests = {key: given[key] for key in ("equals", "min", "max") if given.get(key) is not None}
+    if not all(map(spec.fits_item, tests.values())):
+        raise BadField("field.invalid", name, f"Filter by {spec.expectation}.")
+    if spec.is_ordered and tests:
+        bounds = {key: spec.measure(value) for key, value in tests.items()}
+        low = max(bounds.get("min", -_INFINITY), bounds.get("equals", -_INFINITY))
+        high = min(bounds.get("max", _INFINITY), bounds.get("equals", _INFINITY))
+        wanted.ranges.append((name, low, high))
+    elif tests.keys() == {"equals"}:
+        wanted.tag_sets.append([finding.field_tag(name, tests["equals"])])
+    else:
+        raise Invalid("where", "Give `equals`, or for a number, decimal or date `min` or `max`.")

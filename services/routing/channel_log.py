@@ -1,0 +1,137 @@
+"""Reading the channel log: pages, subscriptions, history and statistics."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import partial
+
+from domain.actors import Actor, Role
+from domain.errors import Invalid
+from domain.paging import Order, Page, Window
+from domain.routing.channels import Message, MessageKind, channel_pattern
+from domain.routing.intake import is_entry_id
+from domain.routing.statistics import Activity, Period, Volume
+from services.product import Product
+from services.routing import poller, redis_feed, router
+from stores.routing.channel_history import HistoryFilter
+
+LOG_ORDER = Order[Message]("messages", max_page=1000, position=int)
+MAX_HOURS = 24 * 3660
+
+
+def _require_pattern(channel: str) -> None:
+    try:
+        channel_pattern(channel)
+    except ValueError as error:
+        raise Invalid("channel", str(error)) from None
+
+
+def _admit(product: Product, actor: Actor, channel: str) -> None:
+    _require_pattern(channel)
+    if not product.config.routing.is_public(channel):
+        actor.require(Role.READER)
+
+
+async def messages(product: Product, actor: Actor, channel: str, window: Window) -> Page[Message]:
+    _admit(product, actor, channel)
+    if start := LOG_ORDER.start(window):
+        rows = await product.tail.read(channel, start[0], window.first + 1)
+    else:
+        rows = await product.read(product.channel_log.after, 0, window.first + 1, channel)
+    return LOG_ORDER.page(window, rows, partial(product.read, product.channel_log.count, channel))
+
+
+async def subscribe(
+    product: Product, actor: Actor, channel: str, after: str | None
+) -> AsyncGenerator[Message]:
+    _admit(product, actor, channel)
+    end = await product.read(product.channel_log.end)
+    (position,) = LOG_ORDER.start(Window(0, after)) or (end,)
+    if position > end:
+        raise Invalid("after", "This cursor lies beyond the end of the log.")
+    async with aclosing(product.tail.follow(channel, position)) as stream:
+        async for message in stream:
+            yield message
+
+
+async def items_of(product: Product, batch: list[Message]) -> list[bytes | None]:
+    """Give the JSON of each message's item as it is now, unless it is withdrawn."""
+    ids = {message.item_id for message in batch if message.kind is MessageKind.PUBLISHED}
+    entries = list(filter(is_entry_id, ids))
+    async with product.db.connection() as conn:
+        encoded = await router.encoded_items(product, conn, ids)
+        routed = await product.channel_log.routed(conn, entries) if entries else []
+    withdrawn = {(row.item_id, row.channel) for row in routed if not row.active}
+    return [
+        encoded.get(each.item_id)
+        if each.kind is MessageKind.PUBLISHED and (each.item_id, each.channel) not in withdrawn
+        else None
+        for each in batch
+    ]
+
+
+async def history(
+    product: Product, actor: Actor, where: HistoryFilter, window: Window
+) -> Page[Message]:
+    actor.require(Role.READER)
+    if where.channel is not None:
+        _require_pattern(where.channel)
+    (before,) = LOG_ORDER.start(window) or (2**63 - 1,)
+    store = product.channel_history
+    rows = await product.read(store.page, where, before, window.first + 1)
+    return LOG_ORDER.page(window, rows, partial(product.read, store.count, where))
+
+
+async def overview(product: Product, actor: Actor, period: Period, zone: str) -> Volume:
+    actor.require(Role.READER)
+    since = period.start(product.now(), zone)
+    return Volume(await product.read(product.channel_history.activity, since))
+
+
+async def volume(product: Product, actor: Actor, hours: int) -> Volume:
+    actor.require(Role.READER)
+    if not 1 <= hours <= MAX_HOURS:
+        raise Invalid("hours", f"Ask for 1 to {MAX_HOURS:,}.")
+    since = product.now() - timedelta(hours=hours)
+    return Volume(await product.read(product.channel_history.activity, since))
+
+
+async def activity(product: Product, actor: Actor, since: datetime | None) -> list[Activity]:
+    """List every admin channel, and then each other name in the log."""
+    actor.require(Role.READER)
+    found = await product.read(product.channel_history.activity, since)
+    others = {each.name: each for each in found}
+    defined = []
+    for channel in await product.read(product.channels.all):
+        name = channel.redis_channel
+        seen = others.pop(name, None) or Activity(name, "admin")
+        defined.append(Activity(name, "admin", seen.count, seen.last_at, channel))
+    return [*defined, *others.values()]
+
+
+async def topics(product: Product, actor: Actor) -> list[Activity]:
+    return [each for each in await activity(product, actor, None) if each.domain == "topic"]
+
+
+@dataclass(slots=True)
+class Status:
+    waiting: int
+    redis_backlog: int | None
+    polled_up_to: datetime | None
+    items: int = 0
+    deliveries: int = 0
+    duplicates: int = 0
+    dropped_routes: int = 0
+
+
+async def status(product: Product, actor: Actor) -> Status:
+    actor.require(Role.EDITOR)
+    async with product.db.connection() as conn:
+        fed = await product.state.cursor(conn, redis_feed.CURSOR) or 0
+        return Status(
+            await product.channel_log.waiting(conn),
+            await product.channel_log.end(conn) - fed if product.redis else None,
+            await poller.polled_up_to(product, conn),
+            **await product.items.tallies(conn),
+        )

@@ -1,0 +1,79 @@
+"""Taking in classified items, from `routeItems` and from the poller."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+from domain.actors import Actor, Role
+from domain.errors import Refusal, TooLarge
+from domain.paging import Order, Page, Window
+from domain.routing.intake import Rejection, read_item, require_own_id
+from domain.routing.item import Item
+from services.product import Product, Unit
+from services.routing import router
+
+MAX_ITEMS = 1000
+_NEWEST_FIRST = Order[Rejection]("rejected items", id=int)
+
+
+class Rejected(NamedTuple):
+    place: int
+    rejection: Rejection
+
+
+@dataclass(slots=True)
+class Batch:
+    items: list[Item] = field(default_factory=list)
+    encoded: dict[str, bytes] = field(default_factory=dict)
+    rejected: list[Rejected] = field(default_factory=list)
+    verdicts: dict[str, Rejection | None] = field(default_factory=dict)
+    """For each id, why its last arrival was rejected, if it was."""
+
+    @property
+    def accepted(self) -> int:
+        return len(self.items)
+
+
+def read_batch(product: Product, arrivals: Iterable[tuple[str, object]]) -> Batch:
+    """Sort raw items, each given with its source, into the good and the bad."""
+    batch = Batch()
+    for place, (source, raw) in enumerate(arrivals):
+        try:
+            item, encoded = read_item(raw)
+            require_own_id(item)
+        except Refusal as refusal:
+            rejection = Rejection.of(raw, refusal, source, product.now())
+            batch.rejected.append(Rejected(place, rejection))
+            batch.verdicts[rejection.item_id] = rejection
+        else:
+            batch.items.append(item)
+            batch.encoded[item.id] = encoded
+            batch.verdicts[item.id] = None
+    return batch
+
+
+async def store(unit: Unit, batch: Batch) -> None:
+    """The caller holds the router's lock."""
+    items = unit.product.items
+    items.put(unit.appends, batch.encoded, unit.now)
+    items.settle(unit.appends, batch.verdicts)
+    await router.record(unit, [(item.id, item) for item in batch.items])
+
+
+async def route_items(product: Product, actor: Actor, items: list[object]) -> Batch:
+    actor.require(Role.EDITOR)
+    if len(items) > MAX_ITEMS:
+        raise TooLarge("the items of one call", MAX_ITEMS, field="items")
+    batch = read_batch(product, (("routeItems", raw) for raw in items))
+    async with product.transaction(actor) as unit:
+        await router.lock(unit)
+        await store(unit, batch)
+    return batch
+
+
+async def rejections(product: Product, actor: Actor, window: Window) -> Page[Rejection]:
+    actor.require(Role.EDITOR)
+    (before,) = _NEWEST_FIRST.start(window) or (2**63 - 1,)
+    rows = await product.read(product.items.rejections, before, window.first + 1)
+    return _NEWEST_FIRST.page(window, rows, partial(product.read, product.items.count_rejections))

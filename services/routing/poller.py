@@ -1,0 +1,119 @@
+"""Following classified items as they arrive in Elasticsearch or OpenSearch."""
+
+from contextlib import aclosing
+from datetime import UTC, datetime, timedelta
+
+import structlog
+
+from domain.actors import OPERATOR, Actor, Role
+from domain.audit import Action
+from domain.errors import Conflict
+from domain.routing.settings import PollerConfig
+from services.product import Product
+from services.routing import intake, item_search, router
+from services.routing.item_search import Index, ItemSearch, Json, SearchFailed, Snapshot
+from stores.database import Connection
+
+POLL = "poll"
+_ARRIVAL = ("classified_at", "crawled_at")
+"""A document is followed by the first of these that it has. Each has a cursor of its own."""
+log = structlog.get_logger()
+
+
+def _milliseconds(time: datetime) -> int:
+    return int(time.timestamp() * 1000)
+
+
+class Poller:
+    def __init__(self, product: Product, config: PollerConfig) -> None:
+        self._product = product
+        self._config = config
+        self._indexes: list[Index] = []
+        self._opensearch = False
+        self._discovered_at = product.now()
+
+    async def poll(self) -> None:
+        async with item_search.connect(self._config) as search:
+            await self._discover(search)
+            if not self._indexes:
+                return
+            # A document dated in the future must not carry a cursor past those still to come.
+            opened_at = _milliseconds(self._product.now())
+            async with search.snapshot(opensearch=self._opensearch) as snapshot:
+                for field in _ARRIVAL:
+                    await self._follow(search, snapshot, field, opened_at)
+
+    async def _discover(self, search: ItemSearch) -> None:
+        now = self._product.now()
+        age = now - self._discovered_at
+        if self._indexes and age < timedelta(seconds=self._config.discovery_seconds):
+            return
+        self._discovered_at = now
+        try:
+            self._opensearch = await search.is_opensearch()
+            self._indexes = await search.indexes()
+        except SearchFailed as error:
+            if not self._indexes:
+                raise
+            log.warning("index discovery failed; keeping the last list", error=str(error))
+
+    async def _follow(self, search: ItemSearch, snapshot: Snapshot, field: str, most: int) -> None:
+        product, name = self._product, f"{POLL}:{field}"
+        cursor = await product.read(product.state.cursor, name)
+        async with aclosing(search.pages(snapshot, self._query(field, cursor), field)) as pages:
+            async for hits in pages:
+                arrivals = ((h["_index"], {**h.get("_source", {}), "id": h["_id"]}) for h in hits)
+                batch = intake.read_batch(product, arrivals)
+                async with product.transaction(OPERATOR) as unit:
+                    await router.lock(unit)
+                    if await product.state.cursor(unit.conn, name) != cursor:
+                        return  # another process is ahead, or a backfill has begun
+                    await intake.store(unit, batch)
+                    cursor = max(cursor or 0, min(hits[-1]["sort"][0], most))
+                    await product.items.set_cursor(unit.conn, name, cursor)
+
+    def _query(self, field: str, cursor: int | None) -> Json:
+        tests: list[Json] = []
+        if types := self._config.content_types:
+            # Dynamic mapping makes the field text, and adds the exact value as `.keyword`.
+            either = [{"terms": {name: types}} for name in ("content_type", "content_type.keyword")]
+            tests.append({"bool": {"should": either}})
+        start = (cursor or 0) - int(self._config.overlap_seconds * 1000)
+        if start > 0:
+            tests.append({"range": {field: {"gte": start, "format": "epoch_millis"}}})
+        elif field != _ARRIVAL[-1]:
+            tests.append({"exists": {"field": field}})
+        preferred = [{"exists": {"field": name}} for name in _ARRIVAL[: _ARRIVAL.index(field)]]
+        return {"bool": {"filter": tests, "must_not": preferred}}
+
+
+async def polled_up_to(product: Product, conn: Connection) -> datetime | None:
+    latest = max([await product.state.cursor(conn, f"{POLL}:{name}") or 0 for name in _ARRIVAL])
+    return datetime.fromtimestamp(latest / 1000, UTC) if latest > 0 else None
+
+
+async def indexes(product: Product, actor: Actor) -> list[Index]:
+    actor.require(Role.ADMIN)
+    async with item_search.connect(_settings(product)) as search:
+        return await search.indexes()
+
+
+async def backfill(product: Product, actor: Actor, since: datetime | None) -> None:
+    """Move the cursors back. What is read again goes only to channels that are new to it."""
+    actor.require(Role.ADMIN)
+    _settings(product)
+    start = max(_milliseconds(since), 0) if since else 0
+    async with product.transaction(actor) as unit:
+        await router.lock(unit)
+        for name in (f"{POLL}:{field}" for field in _ARRIVAL):
+            cursor = await product.state.cursor(unit.conn, name) or 0
+            # Always a change, so that a poll that is under way notices and gives up.
+            await product.items.set_cursor(unit.conn, name, min(cursor - 1, start))
+        unit.audit(Action.BACKFILL_STARTED, since=since)
+        unit.wakes.add(POLL)
+
+
+def _settings(product: Product) -> PollerConfig:
+    if product.config.routing.poller is None:
+        raise Conflict("poller.not_configured", "Set routing.poller.url to read from a cluster.")
+    return product.config.routing.poller

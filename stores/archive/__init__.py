@@ -1,0 +1,1 @@
+"""What came in by import or ingest, and whole products going out."""

@@ -1,0 +1,1 @@
+"""The queue of what goes to the outside, and its destinations."""

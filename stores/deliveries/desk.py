@@ -1,0 +1,108 @@
+"""The queue as an operator sees and mends it."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Integer, bindparam, delete, func, null, select, update
+
+from domain.deliveries.queue import Delivery, DestinationState, Status
+from stores.database import Connection
+from stores.deliveries.queue import delivery_from
+from stores.sql import Statement, count, equals, equals_if_given, param
+from stores.tables import Tables
+
+
+class DeliveryDeskStore:
+    def __init__(self, tables: Tables) -> None:
+        table, states = tables["deliveries"], tables["destinations"]
+        c = table.c
+        shown = [
+            null().label(name) if name in {"payload", "text"} else c[name]
+            for name in Delivery.__dataclass_fields__
+        ]
+        matching = select(*shown).where(
+            *map(equals_if_given, (c.status, c.destination, c.entry_id))
+        )
+        self._count = count(matching)
+        self._page = Statement(
+            matching.where(c.id < param(c.id, "before"))
+            .order_by(c.id.desc())
+            .limit(bindparam("limit"))
+        )
+        self._get = Statement(select(*shown).where(equals(c.id)))
+
+        pending = c.status == Status.PENDING.value
+        # Every failed row is finished. Saying so lets the index of finished rows serve.
+        failed = (c.status == Status.FAILED.value) & c.finished_at.is_not(None)
+        self._totals = Statement(
+            select(
+                c.destination,
+                *(func.count().filter(c.status == s.value).label(s.value) for s in Status),
+                func.min(c.created_at).filter(pending).label("oldest_pending_at"),
+            ).group_by(c.destination)
+        )
+        self._states = Statement(select(states))
+
+        now, here = param(c.due_at, "now"), equals_if_given(c.destination, "here")
+        again = update(table).values(status=Status.PENDING.value, finished_at=null(), due_at=now)
+        unclaimed = c.claim.is_(None)
+        self._retry_one = Statement(
+            again.values(failures=0).where(equals(c.id, "wanted"), pending | failed, unclaimed)
+        )
+        requeued = again.values(failures=0).where(failed, here).returning(c.id).cte()
+        self._retry_failed = Statement(select(func.count()).select_from(requeued))
+        self._revive = Statement(
+            again.where(equals(c.destination, "here"), pending | failed, unclaimed).where(
+                c.failures > 0, c.failures < bindparam("tries", type_=Integer)
+            )
+        )
+        self._unpause = Statement(
+            update(states).where(equals_if_given(states.c.name, "here")).values(paused_until=null())
+        )
+        self._hurry = Statement(again.where(here, pending, unclaimed, c.failures > 0))
+        unsent = delete(table).where(equals(c.destination), pending | failed).returning(c.id).cte()
+        self._discard = Statement(
+            select(func.count())
+            .select_from(unsent)
+            .add_cte(delete(states).where(equals(states.c.name, "destination")).cte())
+        )
+
+    async def page(
+        self, conn: Connection, before: int, limit: int, where: dict[str, Any]
+    ) -> list[Delivery]:
+        rows = await self._page.replanned(conn, before=before, limit=limit, **where)
+        return list(map(delivery_from, rows))
+
+    async def count(self, conn: Connection, where: dict[str, Any]) -> int:
+        return int((await self._count.replanned(conn, **where))[0][0])
+
+    async def get(self, conn: Connection, delivery_id: int) -> Delivery | None:
+        row = await self._get.first(conn, id=delivery_id)
+        return delivery_from(row) if row else None
+
+    async def states(self, conn: Connection) -> dict[str, DestinationState]:
+        found = {row["name"]: dict(row) for row in await self._states.all(conn)}
+        for totals in map(dict, await self._totals.all(conn)):
+            name = totals.pop("destination")
+            found.setdefault(name, {"name": name}).update(totals)
+        return {name: DestinationState(**values) for name, values in found.items()}
+
+    async def retry_one(self, conn: Connection, row: Delivery, now: datetime) -> None:
+        await self._retry_one.all(conn, wanted=row.id, now=now)
+        await self._unpause.all(conn, here=row.destination)
+
+    async def retry_failed(self, conn: Connection, name: str | None, now: datetime) -> int:
+        return int(await self._retry_failed.value(conn, here=name, now=now))
+
+    async def hurry(self, conn: Connection, name: str | None, now: datetime) -> None:
+        """End the destination's pause, and the backoff of its pending rows."""
+        await self._hurry.replanned(conn, here=name, now=now)
+        await self._unpause.all(conn, here=name)
+
+    async def revive(self, conn: Connection, name: str, tries: int, now: datetime) -> None:
+        """Try again now whatever has failed, but less often than this."""
+        await self._revive.all(conn, here=name, tries=tries, now=now)
+
+    async def discard(self, conn: Connection, name: str) -> int:
+        """Delete a destination's state and its pending and failed rows, and count those."""
+        return int(await self._discard.value(conn, destination=name))

@@ -1,0 +1,79 @@
+"""The revisions that wait for a review."""
+
+from typing import Any
+
+from sqlalchemy import Integer, Text, bindparam, delete, exists, select
+
+from domain.audit import Action
+from domain.editing.entries import Submission
+from domain.live.gate import State
+from domain.times import EPOCH
+from stores.database import Connection
+from stores.sql import (
+    Statement,
+    after,
+    among,
+    attributes,
+    count,
+    equals,
+    equals_if_given,
+    keyset,
+    param,
+    upsert_one,
+)
+from stores.tables import Key, Tables, Time, optional, primary, required
+
+
+class SubmissionStore:
+    def __init__(self, tables: Tables) -> None:
+        table = tables.declare(
+            "submissions",
+            primary("entry_id", Key, tables.belongs_to("entries")),
+            required("number", Integer),
+            required("submitted_by", Key),
+            optional("note", Text),
+            required("submitted_at", Time),
+        )
+        order = table.c.submitted_at, table.c.entry_id
+        tables.index("submissions_order", *order)
+
+        entries, audit = tables["entries"], tables["audit"]
+        published_since = exists().where(
+            audit.c.entry_id == table.c.entry_id,
+            audit.c.action == Action.ENTRY_PUBLISHED.value,
+            audit.c.revision >= table.c.number,
+            audit.c.at >= table.c.submitted_at,
+        )
+        waiting = (
+            select(table)
+            .join(entries)
+            .where(entries.c.state != State.DELETED.value, ~published_since)
+        )
+        queue = waiting.where(equals_if_given(entries.c.owner))
+        key, start = keyset(*order)
+        self._put = Statement(upsert_one(table))
+        self._settle = Statement(
+            delete(table).where(equals(table.c.entry_id), table.c.number <= param(table.c.number))
+        )
+        self._of_entries = Statement(waiting.where(among(table.c.entry_id, "ids")))
+        self._page = Statement(queue.where(key > start).order_by(*order).limit(bindparam("limit")))
+        self._count = count(queue)
+
+    async def put(self, conn: Connection, submission: Submission) -> None:
+        await self._put.all(conn, **attributes(submission))
+
+    async def settle(self, conn: Connection, entry_id: str, number: int) -> None:
+        """A verdict on a revision also answers a request about an earlier one."""
+        await self._settle.all(conn, entry_id=entry_id, number=number)
+
+    async def of_entries(self, conn: Connection, ids: list[str]) -> dict[str, Submission]:
+        return {row[0]: Submission(*row) for row in await self._of_entries.all(conn, ids=ids)}
+
+    async def page(
+        self, conn: Connection, owner: str | None, start: tuple[Any, ...] | None, limit: int
+    ) -> list[Submission]:
+        rows = await self._page.all(conn, owner=owner, **after(start or (EPOCH, "")), limit=limit)
+        return [Submission(*row) for row in rows]
+
+    async def count(self, conn: Connection, owner: str | None) -> int:
+        return int(await self._count.value(conn, owner=owner))

@@ -1,0 +1,1 @@
+"""What is live, what is to be, and the indexes by which readers find it."""

@@ -1,0 +1,146 @@
+"""Scheduled jobs."""
+
+from datetime import datetime
+from typing import Any
+
+from asyncpg import Record
+from sqlalchemy import Integer, Text, bindparam, exists, or_, select, update
+
+from domain.audit import Action
+from domain.live.jobs import LEASE, Job, JobAction, JobStatus
+from stores.database import Connection
+from stores.sql import Statement, after, among, attributes, count, equals, insert_one, keyset, param
+from stores.tables import Key, Tables, Time, optional, primary, required
+
+_START_OF_TIME = datetime.fromisoformat("0001-01-01T00:00Z")
+
+
+def _job(row: Record) -> Job:
+    job = Job(*row)
+    job.action, job.status = JobAction(job.action), JobStatus(job.status)
+    return job
+
+
+class JobStore:
+    def __init__(self, tables: Tables) -> None:
+        jobs = tables.declare(
+            "jobs",
+            primary("id", Key),
+            required("action", Key),
+            optional("entry_id", Key, tables.belongs_to("entries")),
+            optional("release_id", Key, tables.belongs_to("releases")),
+            optional("revision", Integer),
+            required("run_at", Time),
+            required("next_at", Time),
+            required("actor", Key),
+            required("actor_name", Text),
+            required("created_at", Time),
+            required("status", Key),
+            required("attempts", Integer),
+            optional("last_error", Text),
+        )
+        waiting = or_(*(jobs.c.status == s.value for s in (JobStatus.PENDING, JobStatus.RUNNING)))
+        order = jobs.c.run_at, jobs.c.id
+        tables.index("jobs_due", jobs.c.next_at, where=waiting)
+        tables.index("jobs_status", jobs.c.status, *order)
+        tables.index("jobs_entry", jobs.c.entry_id)
+        tables.index("jobs_release", jobs.c.release_id)
+
+        of_targets = or_(among(jobs.c.entry_id, "ids"), among(jobs.c.release_id, "ids"))
+        this = equals(jobs.c.id, "key")
+        self._add = Statement(insert_one(jobs))
+        self._get = Statement(select(jobs).where(this))
+        self._lock = Statement(select(jobs).where(this).with_for_update())
+        self._waiting = Statement(select(jobs).where(of_targets, waiting).order_by(*order))
+        progress = jobs.c["status", "attempts", "next_at", "last_error"]
+        self._update = Statement(update(jobs).where(this).values({c: param(c) for c in progress}))
+        self._cancel = Statement(
+            update(jobs).where(of_targets, waiting).values(status=JobStatus.CANCELLED.value)
+        )
+        due = (
+            select(jobs.c.id)
+            .where(waiting, jobs.c.next_at <= param(jobs.c.next_at, "now"))
+            .order_by(jobs.c.next_at)
+            .limit(bindparam("limit"))
+            .with_for_update(skip_locked=True)
+            .cte()
+            .prefix_with("MATERIALIZED")
+        )
+        self._claim = Statement(
+            update(jobs)
+            .where(jobs.c.id == due.c.id)
+            .values(
+                status=JobStatus.RUNNING.value,
+                attempts=jobs.c.attempts + 1,
+                next_at=param(jobs.c.next_at, "lease_end"),
+            )
+            .returning(jobs)
+        )
+
+        audit, members = tables["audit"], tables["members"]
+        later = exists().where(
+            jobs.c.status == JobStatus.DONE.value,
+            jobs.c.run_at > param(jobs.c.run_at),
+            jobs.c.next_at >= param(jobs.c.created_at),
+        )
+        later_job = later.where(equals(jobs.c.entry_id))
+        later_release = later.where(
+            jobs.c.release_id == members.c.release_id, equals(members.c.entry_id)
+        )
+        later_by_hand = exists().where(
+            equals(audit.c.entry_id),
+            audit.c.action.in_([Action.ENTRY_PUBLISHED.value, Action.ENTRY_UNPUBLISHED.value]),
+            audit.c.at > param(jobs.c.run_at),
+            audit.c.at > param(jobs.c.created_at),
+            audit.c.data.op("->>")("job").is_(None),
+        )
+        self._overtaken = Statement(select(or_(later_job, later_release, later_by_hand)))
+
+        key, start = keyset(*order)
+        with_status = select(jobs).where(equals(jobs.c.status))
+        self._page = Statement(
+            with_status.where(key > start).order_by(*order).limit(bindparam("limit"))
+        )
+        self._count = count(with_status)
+
+    async def add(self, conn: Connection, job: Job) -> None:
+        await self._add.all(conn, **attributes(job))
+
+    async def update(self, conn: Connection, job: Job) -> None:
+        await self._update.all(conn, **attributes(job), key=job.id)
+
+    async def get(self, conn: Connection, job_id: str) -> Job | None:
+        row = await self._get.first(conn, key=job_id)
+        return _job(row) if row else None
+
+    async def lock(self, conn: Connection, job_id: str) -> Job | None:
+        """Lock the job's entry or release first, as everyone does."""
+        row = await self._lock.first(conn, key=job_id)
+        return _job(row) if row else None
+
+    async def waiting(self, conn: Connection, target_ids: list[str]) -> list[Job]:
+        """Return the jobs of these entries or releases that have not run yet, soonest first."""
+        return [_job(row) for row in await self._waiting.all(conn, ids=target_ids)]
+
+    async def cancel_waiting(self, conn: Connection, target_id: str) -> None:
+        await self._cancel.all(conn, ids=[target_id])
+
+    async def claim(self, conn: Connection, now: datetime, limit: int) -> list[Job]:
+        """Lease the jobs that are due, and those whose lease has run out."""
+        rows = await self._claim.all(conn, now=now, lease_end=now + LEASE, limit=limit)
+        return sorted(map(_job, rows), key=lambda job: (job.run_at, job.id))
+
+    async def overtaken(self, conn: Connection, job: Job) -> bool:
+        """Whether a later job, or a person after its time, has already decided for its entry."""
+        return bool(await self._overtaken.value(conn, **attributes(job)))
+
+    async def page(
+        self, conn: Connection, status: JobStatus, start: tuple[Any, ...] | None, limit: int
+    ) -> list[Job]:
+        params = after(start or (_START_OF_TIME, ""))
+        return [
+            _job(row) for row in await self._page.all(conn, status=status, **params, limit=limit)
+        ]
+
+    async def count(self, conn: Connection, status: JobStatus) -> int:
+        return int(await self._count.value(conn, status=status))

@@ -1,0 +1,152 @@
+"""The paths that entries reserve, and the old ones that redirect to them."""
+
+from datetime import datetime
+
+from sqlalchemy import all_, bindparam, delete, literal_column, select, union, update
+from sqlalchemy.dialects.postgresql import insert
+
+from domain.editing.entries import Entry
+from domain.site.addresses import Redirect
+from stores.database import Connection
+from stores.editing.entries import entry_from
+from stores.sql import (
+    Statement,
+    among,
+    array_param,
+    attributes,
+    count,
+    equals,
+    param,
+    unnest,
+    upsert_one,
+)
+from stores.tables import Key, Tables, Time, optional, primary, required
+
+
+class PathStore:
+    def __init__(self, tables: Tables) -> None:
+        paths = tables.declare(
+            "paths", primary("path", Key), required("entry_id", Key, tables.belongs_to("entries"))
+        )
+        tables.index("paths_entry", paths.c.entry_id)
+        # A path points at an entry or a location, never at a redirect, so there are no chains.
+        redirects = tables.declare(
+            "redirects",
+            primary("path", Key),
+            optional("entry_id", Key, tables.belongs_to("entries")),
+            required("reason", Key),
+            required("created_at", Time),
+            optional("location", Key),
+        )
+        tables.index("redirects_entry", redirects.c.entry_id)
+        leads_to = literal_column("split_part(translate(location, '#', '?'), '?', 1)", Key)
+        # A location can be too long for a B-tree.
+        redirects.append_constraint(tables.index("redirects_location", leads_to, using="hash"))
+
+        wanted = unnest(paths.c.path).add_columns(param(paths.c.entry_id))
+        self._reserve = Statement(
+            insert(paths)
+            .from_select(list(paths.c), wanted)
+            .on_conflict_do_update(
+                index_elements=[paths.c.path],
+                set_={"entry_id": paths.c.entry_id},
+                where=paths.c.entry_id == literal_column("excluded.entry_id"),
+            )
+            .returning(paths.c.path)
+        )
+        self._release_others = Statement(
+            delete(paths).where(
+                equals(paths.c.entry_id), paths.c.path != all_(array_param(paths.c.path))
+            )
+        )
+        self._release_all = Statement(delete(paths))
+        entries = tables["entries"]
+        holder = select(entries).join(paths).where(equals(paths.c.path))
+        self._holders = Statement(select(paths).where(among(paths.c.path, "paths")))
+        self._holder = Statement(holder)
+        self._lock_holder = Statement(holder.with_for_update(key_share=True, of=entries))
+        self._used = Statement(
+            union(*(select(t.c.path).where(among(t.c.path, "paths")) for t in (paths, redirects)))
+        )
+        self._redirect = Statement(upsert_one(redirects))
+        self._unredirect = Statement(
+            delete(redirects).where(equals(redirects.c.path)).returning(redirects.c.path)
+        )
+        self._find = Statement(select(redirects).where(among(redirects.c.path, "paths")))
+        self._page = Statement(
+            select(redirects)
+            .where(redirects.c.path > param(redirects.c.path))
+            .order_by(redirects.c.path)
+            .limit(bindparam("limit"))
+        )
+        self._count = count(select(redirects))
+        retarget = update(redirects).values(
+            entry_id=param(redirects.c.entry_id, "to_entry"),
+            location=param(redirects.c.location, "to_location"),
+        )
+        self._shorten = Statement(retarget.where(leads_to == param(redirects.c.path, "via")))
+        self._hand_over = Statement(
+            retarget.values(reason="merged").where(equals(redirects.c.entry_id, "source"))
+        )
+        self._redirects = Statement(
+            select(redirects.c.entry_id, redirects.c.path)
+            .where(among(redirects.c.entry_id, "ids"))
+            .order_by(redirects.c.created_at, redirects.c.path)
+        )
+
+    async def reserve(self, conn: Connection, entry_id: str, paths: set[str]) -> set[str]:
+        """Make these the entry's only paths. Returns those that another entry holds."""
+        params = {"entry_id": entry_id, "path": sorted(paths)}
+        reserved = await self._reserve.column(conn, **params)
+        if len(reserved) == len(paths):  # else two entries that swap slugs would deadlock
+            await self._release_others.all(conn, **params)
+        return paths.difference(reserved)
+
+    async def release_all(self, conn: Connection) -> None:
+        await self._release_all.all(conn)
+
+    async def holder(self, conn: Connection, path: str) -> Entry | None:
+        row = await self._holder.first(conn, path=path)
+        return entry_from(row) if row else None
+
+    async def holders(self, conn: Connection, paths: list[str]) -> dict[str, str]:
+        return {row[0]: row[1] for row in await self._holders.all(conn, paths=paths)}
+
+    async def lock_holder(self, conn: Connection, path: str) -> Entry | None:
+        row = await self._lock_holder.first(conn, path=path)
+        return entry_from(row) if row else None
+
+    async def used(self, conn: Connection, paths: list[str]) -> set[str]:
+        """Return those of the paths that are reserved or redirect."""
+        return set(await self._used.column(conn, paths=paths))
+
+    async def redirect(
+        self, conn: Connection, path: str, entry_id: str, reason: str, now: datetime
+    ) -> None:
+        await self.put(conn, Redirect(path, entry_id, reason, now))
+
+    async def put(self, conn: Connection, redirect: Redirect) -> None:
+        await self._redirect.all(conn, **attributes(redirect))
+
+    async def unredirect(self, conn: Connection, path: str) -> bool:
+        return bool(await self._unredirect.all(conn, path=path))
+
+    async def shorten(self, conn: Connection, via: Redirect) -> None:
+        """Let the redirects that lead to this one's path lead where it does."""
+        await self._shorten.all(conn, via=via.path, to_entry=via.entry_id, to_location=via.location)
+
+    async def hand_over(self, conn: Connection, source_id: str, target_id: str) -> None:
+        await self._hand_over.all(conn, source=source_id, to_entry=target_id, to_location=None)
+
+    async def find(self, conn: Connection, paths: list[str]) -> dict[str, Redirect]:
+        return {row[0]: Redirect(*row) for row in await self._find.all(conn, paths=paths)}
+
+    async def page(self, conn: Connection, after: str, limit: int) -> list[Redirect]:
+        return [Redirect(*row) for row in await self._page.all(conn, path=after, limit=limit)]
+
+    async def count(self, conn: Connection) -> int:
+        return int(await self._count.value(conn))
+
+    async def redirects(self, conn: Connection, ids: list[str]) -> list[tuple[str, str]]:
+        """Return (entry id, old path) pairs, oldest first."""
+        return [(row[0], row[1]) for row in await self._redirects.all(conn, ids=ids)]

@@ -1,0 +1,140 @@
+"""The read model: one row for each live entry."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+
+from pydantic import TypeAdapter
+from sqlalchemy import (
+    ARRAY,
+    JSON,
+    BigInteger,
+    Integer,
+    Sequence,
+    SmallInteger,
+    Text,
+    delete,
+    null,
+    select,
+)
+from sqlalchemy.dialects.postgresql import JSONB
+
+from domain.editing.citations import Citation
+from domain.live.gate import Secrecy
+from domain.live.publications import Publication
+from stores.database import Connection
+from stores.sql import Statement, among, attributes, equals, upsert_one
+from stores.state import current_epoch
+from stores.tables import Key, Tables, Time, optional, primary, required
+
+BULKY = frozenset({"body", "html", "text", "fields", "classification", "authorship", "facts"})
+"""The columns that are loaded only on request."""
+Loader = Callable[[Connection, list[str]], Awaitable[dict[str, Publication]]]
+_CITATIONS = TypeAdapter(tuple[Citation, ...])
+
+
+@dataclass(slots=True)
+class Placement:
+    """Where a publication stands, and at which version."""
+
+    id: str
+    version: int
+    epoch: int
+    published_at: datetime
+    secrecy: int
+    type: str
+    slug: str
+    path: str
+    term_ids: list[str]
+
+    @property
+    def listable(self) -> bool:
+        return self.secrecy == Secrecy.LISTED
+
+
+class PublicationStore:
+    def __init__(self, tables: Tables) -> None:
+        versions = Sequence(tables.name("versions"), metadata=tables.metadata)
+        self._table = table = tables.declare(
+            "publications",
+            primary("id", Key, tables.belongs_to("entries")),
+            required("version", BigInteger),
+            required("published_at", Time),
+            required("updated_at", Time),
+            required("revision", Integer),
+            required("secrecy", SmallInteger),
+            required("type", Key),
+            required("slug", Key),
+            required("path", Key),
+            required("term_ids", ARRAY(Text)),
+            required("title", Text),
+            optional("summary", Text),
+            optional("retraction", Text),
+            required("citations", JSON),
+            required("facts", JSON),
+            required("authorship", JSON),
+            required("classification", JSON),
+            required("fields", JSONB),
+            required("body", Text),
+            required("html", Text),
+            required("text", Text),
+        )
+        listed = table.c.secrecy == Secrecy.LISTED.value
+        order = table.c.published_at, table.c.id
+        tables.index("publications_slug", table.c.slug)
+        tables.index("publications_feed", *order, where=listed)
+        tables.index("publications_type", table.c.type, *order, where=listed)
+
+        self._epoch = current_epoch(tables).label("epoch")
+        names = Placement.__dataclass_fields__
+        placement = [self._epoch if name == "epoch" else table.c[name] for name in names]
+        self._by_id = Statement(select(*placement).where(among(table.c.id, "keys")))
+        self._by_slug = Statement(select(*placement).where(among(table.c.slug, "keys")))
+        paths = tables["paths"]
+        self._by_path = Statement(
+            select(*placement)
+            .join_from(paths, table, table.c.id == paths.c.entry_id)
+            .where(among(paths.c.path, "keys"), table.c.path == paths.c.path)
+        )
+        # The select sees the table as it was before the statement, and so gives the old row.
+        put = upsert_one(table, version=versions.next_value()).cte()
+        self._put = Statement(select(*placement).where(equals(table.c.id)).add_cte(put))
+        self._remove = Statement(delete(table).where(equals(table.c.id)).returning(*placement))
+        self.loader = cache(self._loader)
+
+    def _loader(self, bulky: frozenset[str]) -> Loader:
+        """Return the method that loads publications by id, with these of the bulky columns."""
+        table, unwanted = self._table, BULKY - bulky
+        columns = {"epoch": self._epoch, **dict(table.c.items()), **dict.fromkeys(unwanted, null())}
+        in_order = (columns[name].label(name) for name in Publication.__dataclass_fields__)
+        statement = Statement(select(*in_order).where(among(table.c.id, "ids")))
+
+        async def load(conn: Connection, ids: list[str]) -> dict[str, Publication]:
+            found = {row[0]: Publication(*row) for row in await statement.all(conn, ids=ids)}
+            for publication in found.values():
+                publication.citations = _CITATIONS.validate_python(publication.citations)
+            return found
+
+        return load
+
+    async def put(self, conn: Connection, publication: Publication) -> Placement | None:
+        """Store the publication at a new version, and return where it stood before."""
+        row = await self._put.first(conn, **attributes(publication))
+        return Placement(*row) if row else None
+
+    async def remove(self, conn: Connection, entry_id: str) -> Placement | None:
+        row = await self._remove.first(conn, id=entry_id)
+        return Placement(*row) if row else None
+
+    async def by_id(self, conn: Connection, ids: list[str]) -> dict[str, Placement]:
+        return {row[0]: Placement(*row) for row in await self._by_id.all(conn, keys=ids)}
+
+    async def by_path(self, conn: Connection, paths: list[str]) -> dict[str, Placement]:
+        return {row["path"]: Placement(*row) for row in await self._by_path.all(conn, keys=paths)}
+
+    async def by_slug(self, conn: Connection, slugs: list[str]) -> dict[str, list[Placement]]:
+        found: dict[str, list[Placement]] = {}
+        for row in await self._by_slug.all(conn, keys=slugs):
+            found.setdefault(row["slug"], []).append(Placement(*row))
+        return found

@@ -1,0 +1,1 @@
+"""Channels, their log, and the items in it."""
