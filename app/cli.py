@@ -1,4 +1,4 @@
-"""The `masthead` command."""
+"""The `masthead` command. What only some commands need, they import themselves, to start sooner."""
 
 import signal
 import sys
@@ -9,16 +9,14 @@ from typing import Annotated, TypeVar
 
 import uvloop
 from cyclopts import App, Parameter, validators
-from graphql import print_schema
 
-from app import server, startup
-from app.commands import checking, exporting, importing
+from app import startup
+from app.commands import exporting
 from app.logs import configure_logs
 from app.settings import DEFAULT_FILE, load_config
 from domain.actors import OPERATOR, Role
 from domain.errors import Refusal, SetupError
 from domain.validation import require_storable
-from resolvers import build_schema
 from services.deliveries import reindexing
 from services.product import Product
 from services.sign_in import tokens
@@ -51,6 +49,8 @@ def serve(
     no_tasks: Leave the background tasks to `masthead work`.
     console_token: Print a link that signs in to the console with this token.
     """
+    from app import server
+
     with server.listen(host, port) as listener:
         name = f"[{host}]" if ":" in host else host
         address = f"http://{name}:{listener.getsockname()[1]}"
@@ -64,6 +64,8 @@ def serve(
 @cli.command
 def work() -> None:
     """Run the background tasks alone."""
+    from app import server
+
     config = load_config()
     configure_logs(config.log)
     with startup.database_url(config) as url:
@@ -123,6 +125,8 @@ def import_(path: Path, /, *, announce: bool = False, dry_run: bool = False) -> 
     announce: Send what it publishes to channels.
     dry_run: Report what it would do, and write nothing.
     """
+    from app.commands import importing
+
     return _on_product(
         lambda product: importing.run(product, path, announce=announce, dry_run=dry_run)
     )
@@ -149,6 +153,8 @@ def reindex() -> None:
 @cli.command
 def check() -> int:
     """Test the settings and the connections, and change nothing."""
+    from app.commands import checking
+
     config = load_config()
     with startup.database_url(config) as url:
         return uvloop.run(checking.run(config, url))
@@ -166,24 +172,28 @@ def init() -> None:
 @cli.command
 def schema() -> None:
     """Print the GraphQL schema."""
+    from graphql import print_schema
+
+    from resolvers import build_schema
+
     print(print_schema(build_schema(load_config())))
 
 
 def _on_product(action: Callable[[Product], Awaitable[T]]) -> T:
-    async def run() -> T:
+    async def act() -> T:
         async with startup.running_product(config, url) as product:
             return await action(product)
 
     config = load_config()
     configure_logs(config.log)
     with startup.database_url(config) as url:
-        return uvloop.run(run())
+        return uvloop.run(act())
 
 
-def main() -> None:
+def run() -> None:
     # Leave by an exception, so that the private cluster is stopped on the way out.
     for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: sys.exit(0))
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
     try:
         cli()
     except (SetupError, Refusal) as error:

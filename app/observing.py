@@ -6,7 +6,7 @@ from collections.abc import Awaitable
 from functools import cache
 
 import structlog
-from prometheus_client import CollectorRegistry, Gauge, Histogram, ProcessCollector
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from starlette.requests import Request
 from starlette.responses import Response
@@ -87,21 +87,24 @@ class Observer:
 
     async def _shared(self) -> CollectorRegistry:
         """What the database knows, and so every process reports alike."""
-        registry = CollectorRegistry()
+        product, registry = self._product, CollectorRegistry()
 
         def gauge(name: str, about: str, *labels: str) -> Gauge:
             return Gauge(f"masthead_{name}", about, labels, registry=registry)
 
         up = gauge("database_up", "Whether PostgreSQL answered.")
         try:
-            backlogs = await self._product.read(self._product.backlog.measure, self._product.now())
+            backlogs = await product.read(product.backlog.measure, product.now())
+            tallies = await product.read(product.items.tallies)
         except Unavailable:
             return registry
         up.set(1)
         depth = gauge("queue_depth", "What waits in each queue.", "queue")
         age = gauge("queue_age_seconds", "How long the oldest has waited.", "queue")
         for each in backlogs:
-            if each.queue != "redis" or self._product.redis:
+            if each.queue != "redis" or product.redis:
                 depth.labels(each.queue).set(each.depth)
                 age.labels(each.queue).set(each.seconds)
+        for name, count in tallies.items():
+            Counter(f"masthead_router_{name}", "As in routerStatus.", registry=registry).inc(count)
         return registry

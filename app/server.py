@@ -6,6 +6,7 @@ import multiprocessing
 import multiprocessing.connection
 import signal
 import socket
+import sys
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
@@ -63,7 +64,7 @@ async def serving(product: Product, listener: socket.socket, *, work: bool) -> A
             timeout_graceful_shutdown=DRAIN_SECONDS,
         )
     )
-    background = [*tasks.signal_loops(product), *tasks.server_loops(product)]
+    background = [*tasks.process_loops(product), *tasks.server_loops(product)]
     async with loops.running(
         product, [*background, *(tasks.worker_loops(product) if work else ())]
     ):
@@ -84,6 +85,7 @@ def serve(config: Config, url: str, listener: socket.socket, workers: int, work:
     spawn = multiprocessing.get_context("spawn")
     arguments = config, url, listener, 1, work
     processes = [spawn.Process(target=serve, args=arguments) for _ in range(workers)]
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     for process in processes:
         process.start()
     try:
@@ -111,7 +113,7 @@ async def work(config: Config, url: str) -> None:
     async with running_product(config, url) as product:
         await rebuilding.require_current(product)
         async with loops.running(
-            product, [*tasks.signal_loops(product), *tasks.worker_loops(product)]
+            product, [*tasks.process_loops(product), *tasks.worker_loops(product)]
         ):
             log.info("working")
             await _stop_signal()

@@ -33,6 +33,11 @@ class Actor:
         """The most secret publication that this actor may read."""
         return Secrecy.MEMBERS if self.role else Secrecy.UNLISTED
 
+    @property
+    def only_own(self) -> str | None:
+        """The owner to whom its lists are limited. An editor's are not."""
+        return None if self.has(Role.EDITOR) else self.id
+
     def has(self, role: Role) -> bool:
         return self.role is not None and self.role >= role
 

@@ -8,7 +8,7 @@ from strawberry.scalars import JSON
 
 from domain import audit
 from domain.editing import diff, entries
-from domain.live import gate
+from domain.live.gate import Decision, State, Visibility
 from domain.live.publications import PublicationRef
 from domain.paging import Page, Window
 from schema.connections import connection
@@ -80,7 +80,7 @@ async def _diffs(
     return await desk.compare(info.context.product, root, old, to, mode)
 
 
-async def _decisions(root: Entries, info: Info) -> list[gate.Decision | None]:
+async def _decisions(root: Entries, info: Info) -> list[Decision | None]:
     return await desk.current_decisions(info.context.product, root)
 
 
@@ -97,8 +97,8 @@ class Entry:
     id: strawberry.ID = field("`ent_` and a ULID.")
     type: str = field("One of the product's types.")
     slug: str = field("The live slug, else the head revision's.")
-    state: gate.State = field("Where it stands.")
-    visibility: gate.Visibility = field("Who may read it while it is live.")
+    state: State = field("Where it stands.")
+    visibility: Visibility = field("Who may read it while it is live.")
     owner: str = field("The id of whoever created it.")
     takedown: str | None = field("The reason, while it is taken down.")
     retraction: str | None = field("The notice, while it is retracted.")

@@ -28,7 +28,10 @@ class Redirect:
     location: str | None = field(
         "The path or URL that it leads to or, with an entry, any query or fragment after its path."
     )
-    reason: str = field("`renamed`, `unpublished`, `merged` or `manual`.")
+    reason: str = field(
+        "`renamed`, `unpublished`, `merged`, `imported`, `manual`, "
+        "or `withheld` if the public could not read the entry there."
+    )
     created_at: datetime = field("When it was made.")
 
 

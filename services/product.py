@@ -14,12 +14,14 @@ from domain.actors import Actor
 from domain.audit import Action, AuditRecord
 from domain.config import Config
 from domain.errors import Conflict
+from domain.paging import Page, Window
 from services.batching import Batcher
 from services.routing.tail import Tail
 from services.sign_in.oidc import Issuer
 from services.signals import Signals
 from stores import Stores
-from stores.database import Connection, Database, connect
+from stores.database import Connection, Database
+from stores.paging import Paged
 from stores.receipts import Receipt
 from stores.sql import Appends
 
@@ -63,6 +65,10 @@ class Product(Stores):
         """Call one store method outside any transaction."""
         async with self.db.connection() as conn:
             return await query(conn, *args, **kwargs)
+
+    async def page(self, nodes: Paged[T], window: Window, /, **where: object) -> Page[T]:
+        rows = await self.read(nodes.rows, window, where)
+        return nodes.order.page(window, rows, partial(self.read, nodes.count, where))
 
     def batched(
         self, fetch: Callable[[Connection, list[K]], Awaitable[Mapping[K, T]]]
@@ -125,7 +131,7 @@ class Unit:
 async def open_product(config: Config, database_url: str) -> AsyncIterator[Product]:
     async with AsyncExitStack() as stack:
         db = await stack.enter_async_context(
-            connect(database_url, config.pool_size, config.statement_timeout_seconds)
+            Database(database_url, config.pool_size, config.statement_timeout_seconds)
         )
         redis = None
         if config.redis_url:

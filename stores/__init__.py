@@ -18,6 +18,7 @@ from stores.editing.preview_links import PreviewStore
 from stores.editing.revisions import RevisionStore
 from stores.editing.submissions import SubmissionStore
 from stores.editing.terms import TermStore
+from stores.live.documents import DocumentStore
 from stores.live.finder import FinderStore
 from stores.live.jobs import JobStore
 from stores.live.listings import ListingStore
@@ -53,6 +54,7 @@ class Stores:
         self.terms = TermStore(tables)
         self.listings = ListingStore(tables)
         self.site = SiteStore(tables)
+        self.documents = DocumentStore(tables)
         self.finder = FinderStore(tables)
         self.releases = ReleaseStore(tables)
         self.jobs = JobStore(tables)

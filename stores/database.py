@@ -2,7 +2,9 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING, Any, TypeAlias
+from errno import EHOSTUNREACH
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from weakref import WeakSet
 
 import asyncpg
 import orjson
@@ -27,8 +29,27 @@ _OUTAGES = (
 
 
 class Database:
-    def __init__(self, pool: Pool) -> None:
-        self._pool = pool
+    def __init__(self, url: str, pool_size: int, statement_timeout: float) -> None:
+        self._options = connect_options(url)
+        self._connections = WeakSet[Any]()
+        self._answered = False
+        self._silent = False
+        self._pool: Pool = asyncpg.create_pool(
+            **self._options,
+            min_size=1,
+            max_size=pool_size,
+            command_timeout=statement_timeout,
+            connect=self._connect,
+            init=_speak_json,
+            reset=_keep_session,
+        )
+
+    async def __aenter__(self) -> Self:
+        await self._pool
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._pool.close()
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[Connection]:
@@ -43,11 +64,39 @@ class Database:
                 raise
             finally:
                 await self._pool.release(conn)
+            self._answered = True
         except TimeoutError as error:
             raise Unavailable("database.timeout", "The database took too long.") from error
         except _OUTAGES as error:
             message = "The database is not answering. Try again shortly."
             raise Unavailable("database.unavailable", message) from error
+
+    async def watch(self) -> None:
+        """Fail all work at once for as long as the server is silent. Call this every second.
+
+        A host that has vanished or frozen closes no connection, so no one else would notice.
+        """
+        waiting = self._pool.get_idle_size() < self._pool.get_size() and not self._answered
+        self._answered = False
+        if waiting or self._silent:
+            # Asked twice, as a stall of this process can make one attempt time out.
+            self._silent = await self._is_silent() and await self._is_silent()
+            for conn in list(self._connections) if self._silent else ():
+                conn.terminate()
+
+    async def _is_silent(self) -> bool:
+        try:
+            await (await asyncpg.connect(**self._options)).close(timeout=CONNECT_TIMEOUT)
+        except (OSError, asyncpg.PostgresError) as error:
+            # A refusal is an answer: a server that is full or shutting down may still finish work.
+            return isinstance(error, TimeoutError) or getattr(error, "errno", 0) == EHOSTUNREACH
+        return False
+
+    async def _connect(self, *arguments: Any, **options: Any) -> Any:
+        if self._silent:
+            raise ConnectionRefusedError
+        self._connections.add(conn := await asyncpg.connect(*arguments, **options))
+        return conn
 
 
 def _is_lost(conn: Connection) -> bool:
@@ -65,19 +114,6 @@ def connect_options(url: str) -> dict[str, Any]:
     others = "&".join(option for option in options if option != "pgbouncer=true")
     dsn = f"{address}?{others}" if others else address
     return {"dsn": dsn, "timeout": CONNECT_TIMEOUT, "statement_cache_size": 0 if pooled else 500}
-
-
-@asynccontextmanager
-async def connect(url: str, pool_size: int, statement_timeout: float) -> AsyncIterator[Database]:
-    async with asyncpg.create_pool(
-        **connect_options(url),
-        min_size=1,
-        max_size=pool_size,
-        command_timeout=statement_timeout,
-        init=_speak_json,
-        reset=_keep_session,
-    ) as pool:
-        yield Database(pool)
 
 
 async def _speak_json(conn: Any) -> None:

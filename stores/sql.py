@@ -8,9 +8,11 @@ from typing import Any
 from asyncpg import Record
 from sqlalchemy import (
     ARRAY,
+    CTE,
     BindParameter,
     ClauseElement,
     ColumnElement,
+    Integer,
     Select,
     Table,
     Text,
@@ -19,7 +21,6 @@ from sqlalchemy import (
     func,
     or_,
     select,
-    tuple_,
 )
 from sqlalchemy.dialects.postgresql import Insert, insert
 from sqlalchemy.dialects.postgresql.asyncpg import PGCompiler_asyncpg, PGDialect_asyncpg
@@ -132,13 +133,13 @@ def among(column: ColumnElement[Any], name: str) -> ColumnElement[bool]:
     return column == any_(array_param(column, name))
 
 
-def keyset(*columns: ColumnElement[Any]) -> tuple[Any, Any]:
-    """The sort key of a row, and the key `after_0`, `after_1`… at which a page starts."""
-    return tuple_(*columns), tuple_(*(param(c, f"after_{n}") for n, c in enumerate(columns)))
-
-
-def after(key: Iterable[object]) -> dict[str, object]:
-    return {f"after_{n}": part for n, part in enumerate(key)}
+def longest_due(
+    id: ColumnElement[Any], due_at: ColumnElement[Any], *waiting: ColumnElement[bool]
+) -> CTE:
+    """Lock up to `limit` rows that are due by `now`, passing over those that others are taking."""
+    due = select(id).where(*waiting, due_at <= param(due_at, "now")).order_by(due_at)
+    due = due.limit(bindparam("limit", type_=Integer)).with_for_update(skip_locked=True)
+    return due.cte().prefix_with("MATERIALIZED")
 
 
 def count(query: Select[*tuple[Any, ...]]) -> Statement:

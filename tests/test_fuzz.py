@@ -28,7 +28,7 @@ from domain.routing.item import Item
 from domain.routing.rules import route
 from domain.routing.settings import RoutingConfig
 from domain.validation import require_storable
-from services.editing.desk import LAST_CHANGED
+from services.readers.reading import NEWEST_FIRST
 from tests.support.cases import ROOT
 
 SECONDS = int(os.environ.get("FUZZ_SECONDS", 0))
@@ -53,7 +53,7 @@ def blocks(text):
 def cursors(text):
     for cursor in (text, urlsafe_b64encode(text.encode()).decode()):
         with suppress(Refusal):
-            time, id = LAST_CHANGED.start(Window(1, cursor))
+            time, id = NEWEST_FIRST.start(Window(1, cursor))
             require_storable([time.astimezone(), id], "after")
 
 

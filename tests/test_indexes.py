@@ -13,9 +13,10 @@ ROWS = 5000
 SMALL = {"product", "cursors", "tokens", "channels", "webhooks", "destinations", "tallies"}
 SMALL |= {"horizons", "inbox"}  # a row for each channel, and a queue that is kept empty
 WHOLE_TABLE = {
-    *("audit.count", "terms.count", "releases.count", "submissions.count"),
-    *("items.count_rejections", "delivery_desk.count", "delivery_desk.totals"),
-    *("paths.release_all", "finder.clear", "terms.of_vocabulary"),
+    *("audit.whole.count", "terms.by_name.count", "releases.newest.count"),
+    *("submissions.queue.count", "items.rejections.count", "paths.all_redirects.count"),
+    *("delivery_desk.newest.count", "delivery_desk.totals"),
+    *("paths.release_all", "documents.clear", "terms.of_vocabulary"),
 }
 """Statements whose job is to count, clear or list a whole table."""
 _VALUES = [
@@ -37,7 +38,7 @@ def statements(holder, name):
     elif isinstance(holder, dict | list | tuple):
         for each in holder.values() if isinstance(holder, dict) else holder:
             yield from statements(each, name)
-    elif type(holder).__name__.endswith(("Store", "Stores")):
+    elif type(holder).__name__.endswith(("Store", "Stores", "Paged")):
         for key, each in vars(holder).items():
             yield from statements(each, f"{name}.{key.lstrip('_')}".lstrip("."))
 

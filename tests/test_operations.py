@@ -16,12 +16,14 @@ from services import idempotency
 from services.sign_in import tokens
 from stores.cluster import find_programs
 from tests.support.bouncer import bouncer
+from tests.support.cable import Cable
 from tests.support.client import Client, eventually
 from tests.support.gateway import connect_once, http_client, start_gateway
 from tests.support.processes import free_port
 from tests.support.receivers import Receiver
 
 CREATE = 'mutation { createEntry(content: {title: "Once"}) { id slug } }'
+WAITS = "select from pg_locks where not granted and relation = $1::text::regclass"
 OUTPUT = 'subscription { channelOutput(channel: "content:sea") { itemId } }'
 
 
@@ -134,13 +136,16 @@ async def test_metrics_show_what_waits(launch):
         == 1
     )
     assert seen["masthead_queue_age_seconds", "router"] >= 60
+    await gateway.editor.mutate("routeItems", "accepted", items=[{"id": "a", "topics": ["sea"]}])
+    assert (await metrics(gateway))["masthead_router_deliveries_total", None] == 1
 
 
 async def test_check_names_what_fails(gateway, database_url, prefix, capsys):
     assert await checking.run(gateway.product.config, database_url) == 0
     absent = Config(prefix=prefix, redis_url=f"redis://127.0.0.1:{free_port()}")
     assert await checking.run(absent, database_url) == 1
-    assert await checking.run(Config(prefix=f"{prefix}x"), database_url) == 1
+    assert await checking.run(Config(prefix=f"{prefix}x"), database_url) == 0
+    assert await checking.run(Config(prefix=f"{prefix}x", auto_migrate=False), database_url) == 1
     report = capsys.readouterr().out
     assert "FAILED  redis" in report
     assert "masthead migrate" in report
@@ -152,13 +157,46 @@ async def test_a_request_under_way_at_sigterm_is_finished(masthead, database_url
         async with conn.transaction():
             await conn.execute(f"lock table {prefix}_revisions in share mode")
             request = asyncio.create_task(Client(http, token).create())
-            waits = "select from pg_locks where not granted and relation = $1::text::regclass"
-            await eventually(lambda: conn.fetch(waits, f"{prefix}_revisions"))
+            await eventually(lambda: conn.fetch(WAITS, f"{prefix}_revisions"))
             server.terminate()
             await asyncio.sleep(0.3)
         assert (await request)["state"] == "PUBLISHED"
     await conn.close()
     assert server.wait(20) == 0
+
+
+async def test_a_command_that_is_stopped_does_not_report_success(masthead, database_url, prefix):
+    masthead.run("migrate")
+    conn = await connect_once(database_url)
+    async with conn.transaction():
+        await conn.execute(f"lock table {prefix}_revisions")
+        export = masthead.start("export", "all.jsonl")
+        await eventually(lambda: conn.fetch(WAITS, f"{prefix}_revisions"), timeout=30)
+        export.terminate()
+        assert export.wait(20) == 143
+    await conn.close()
+    assert list(masthead.folder.iterdir()) == []
+
+
+async def test_a_database_that_falls_silent_holds_up_no_request(gateway, direct_url, prefix):
+    async with (
+        Cable(direct_url) as cable,
+        start_gateway(cable.url, prefix=prefix, statement_timeout_seconds=600) as behind,
+    ):
+        await behind.editor.create()
+        cable.plugged.clear()
+        for _ in range(2):  # those under way, and those that come later
+            answers = await asyncio.gather(*(behind.editor.post(CREATE) for _ in range(40)))
+            assert {(each.status_code, code(each.json())) for each in answers} == {
+                (503, "database.unavailable")
+            }
+        cable.plugged.set()
+
+        async def is_ready():
+            return (await behind.http.get("/readyz")).is_success
+
+        await eventually(is_ready)
+        assert await behind.anonymous.feed() == ["tide-tables"]
 
 
 async def works(gateway):

@@ -45,6 +45,15 @@ async def test_old_paths_lead_to_the_live_one_in_one_hop(gateway, editor):
     assert (await gateway.anonymous(RESOLVE, p="/posts/c"))["status"] == 410
 
 
+async def test_deleting_does_not_give_away_what_was_always_hidden(gateway, editor):
+    entry = await editor.create(slug="inquiry", sensitive=True)
+    await editor.save(entry, slug="arrest")
+    await editor.mutate("deleteEntry", entryId=entry["id"])
+    for path in ("/posts/inquiry", "/posts/arrest"):
+        assert await answer(gateway, path) == (404, None)
+        assert (await editor(RESOLVE, p=path))["status"] == 410
+
+
 async def test_a_path_is_found_however_it_is_encoded(gateway, editor):
     entry = await editor.create(slug="café-東京")
     spellings = [quote("café-東京"), quote("café-東京").lower(), quote("cafe\u0301-東京")]

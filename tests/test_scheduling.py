@@ -131,6 +131,20 @@ async def test_a_late_publish_does_not_undo_a_later_release(gateway, editor):
     assert len(await jobs(editor, "SKIPPED")) == 1
 
 
+async def test_a_late_release_does_not_undo_a_later_decision(gateway, editor):
+    entries = [await editor.create(publish=False) for _ in range(2)]
+    members = [{"entryId": entry["id"], "revision": 1} for entry in entries]
+    release = await editor.mutate("createRelease", "id", name="Launch", members=members)
+    await editor.mutate("scheduleRelease", "id", **release, at=NOON.isoformat())
+    gateway.product.now = lambda: NOON + HOUR  # no worker has run meanwhile
+    await editor.mutate("publish", entryId=entries[1]["id"], revision=1)
+    await editor.mutate("unpublish", entryId=entries[1]["id"])
+    await run_at(gateway, NOON + 2 * HOUR)
+    assert len(await jobs(editor, "SKIPPED")) == 1
+    assert await gateway.anonymous.feed() == []
+    assert (await editor.mutate("publishRelease", "state", **release))["state"] == "PUBLISHED"
+
+
 async def test_a_forgotten_revision_takes_nothing_offline(editor):
     members = [{"entryId": (await editor.create())["id"]}]
     refusal = await editor.refusal_of("createRelease", "id", name="R", members=members)

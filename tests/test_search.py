@@ -20,12 +20,14 @@ async def test_ranking_stemming_and_highlights(gateway, editor):
     await editor.create("Report", body="The <script> harbour’s walls — ÉTÉ and/or more")
     reader = gateway.anonymous
     assert await found(reader, "harbour") == ["harbours", "report"]
-    for text in ("harbour -boat", "été", "script", "“harbour’s wall”"):
+    for text in ("harbour -boat", "été", "ete", "script", "“harbour’s wall”"):
         assert await found(reader, text) == ["report"], text
     for text in ("", "the", "' & | ! :* \\", '" -'):
         assert await found(reader, text) == []
     (hit,) = (await reader(SEARCH, text="wall"))["nodes"]
     assert hit["highlight"] == "The &lt;script&gt; harbour’s <mark>walls</mark> — ÉTÉ and/or more"
+    (hit,) = (await reader(SEARCH, text="ete"))["nodes"]
+    assert hit["highlight"].endswith("walls — <mark>ÉTÉ</mark> and/or more")
 
 
 async def test_chinese_and_japanese(gateway, editor):

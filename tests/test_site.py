@@ -141,8 +141,10 @@ async def test_nothing_hidden_appears_anywhere(launch):
             indexed.add(name)
 
         gone = step == "deleteEntry" and visibility in {"PUBLIC", "UNLISTED"}
-        hidden = (410 if gone else 404, None)
-        expected = ((200, None), (301, f"/posts/{name}")) if name in served else (hidden, hidden)
+        hidden = tuple(
+            (410 if gone and shown else 404, None) for shown in ("sensitive" not in fact, True)
+        )
+        expected = ((200, None), (301, f"/posts/{name}")) if name in served else hidden
         found = await answer(gateway, f"/posts/{name}"), await answer(gateway, f"/posts/old-{n}")
         assert found == expected, (fact, visibility, step)
         for path in (f"/browse/tag/{name}", f"/browse/tag/{name}/atom.xml"):

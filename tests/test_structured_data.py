@@ -5,6 +5,7 @@ from random import Random
 from typing import get_args
 
 import extruct
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -134,6 +135,7 @@ async def test_a_page_that_is_reported_carries_rdfa(launch):
     assert f"{ids}meeting" not in await graph("c", "page", **meeting)
 
 
+@pytest.mark.filterwarnings("ignore:datetime.datetime.utcnow:DeprecationWarning")  # in pyRdfa
 async def test_the_page_that_a_melding_names_describes_its_resource(launch):
     async with Melding().running() as receiver:
         melding = {"endpoint": f"{receiver.url}/melding", "key": Melding.KEY}

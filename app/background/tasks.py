@@ -12,8 +12,9 @@ from services.product import Product
 from services.routing import poller, redis_feed, retention, router
 
 
-def signal_loops(product: Product) -> Iterator[Loop]:
-    """Every process carries wake-ups to the others."""
+def process_loops(product: Product) -> Iterator[Loop]:
+    """Every process watches its database, and carries wake-ups to the others."""
+    yield Loop("database watch", product.db.watch, poll=1)
     if redis := product.redis:
         yield Loop("send wake-ups", partial(product.signals.send, redis))
         yield Loop("receive wake-ups", partial(product.signals.receive, redis))

@@ -12,6 +12,7 @@ from app.asgi import build_application
 from domain.config import Config
 from domain.errors import Refusal, SetupError
 from services.product import Product, open_product
+from stores.migrations import NotMigrated
 
 TIMEOUT = 10
 _OPTIONAL_SERVICES = ("search", "opensearch", "events", "indexnow", "melding")
@@ -21,14 +22,20 @@ Check = Callable[[], Awaitable[object]]
 async def run(config: Config, url: str) -> int:
     """Print a line for each check, and return the exit status."""
     print("ok      settings")
-    migrated = await _report(
-        "database and migrations", partial(startup.migrate, config, url, allowed=False)
-    )
-    if not migrated:
+    if not await _report("database", partial(_database, config, url)):
         return 1
     async with open_product(config, url) as product:
         results = [await _report(name, check) for name, check in _checks(product)]
     return 0 if all(results) else 1
+
+
+async def _database(config: Config, url: str) -> None:
+    try:
+        await startup.migrate(config, url, allowed=False)
+    except NotMigrated:
+        if not config.auto_migrate:
+            raise
+        print("note    the next command that uses the database will migrate it")
 
 
 def _checks(product: Product) -> Iterator[tuple[str, Check]]:

@@ -94,6 +94,10 @@ class Entry:
         return replace(self, state=state, live=None, live_slug=None)
 
 
+def no_such_entry(entry_id: str) -> NotFound:
+    return NotFound("entry.not_found", f"No entry has the id {entry_id}.")
+
+
 def no_such_revision(entry_id: str, number: int) -> NotFound:
     message = f"The entry has no revision {number}."
     return NotFound("revision.not_found", message, entryId=entry_id, revision=number)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from hashlib import blake2b
 from html import escape
+from itertools import accumulate, pairwise
 from typing import Any
 from unicodedata import normalize
 
@@ -13,6 +14,8 @@ import regex
 from domain.editing.content import Content
 from domain.editing.typed_fields import Declarations, FieldSpec
 
+VERSION = 1
+"""Raise it when `indexable` changes: `serve` then indexes every entry again."""
 MAX_QUERY = 500
 MAX_INDEXED_BYTES = 200_000
 """A tsvector holds at most 1 MB, and may be a few times the size of its text."""
@@ -23,13 +26,19 @@ _UNSPACED_RUN = regex.compile(f"{_UNSPACED}+")
 _ASKED_RUN = regex.compile(rf"(?P<minus>(?<!\S)-)?-?(?P<run>{_UNSPACED}+)-?")
 _DASH = re.compile(r"-+(?!\S)")
 _PUNCTUATION = regex.compile(r"[^\x00-\x7f\p{L}\p{M}\p{N}]")
+_UNACCENTED = {
+    code: base
+    for code in (*range(0xC0, 0x250), *range(0x1E00, 0x1F00))
+    if (base := normalize("NFD", chr(code))[0]).isascii()
+}
+"""Latin letters only: in other scripts, a mark often makes another letter."""
 _MARKUP = str.maketrans("<>/", "   ")
 
 
 def _fold(text: str) -> str:
     """Fold as PostgreSQL does only in some locales. It would also skip tags and join paths."""
     if not text.isascii():
-        text = _PUNCTUATION.sub(" ", normalize("NFKC", text).lower())
+        text = _PUNCTUATION.sub(" ", normalize("NFKC", text).translate(_UNACCENTED).lower())
     return text.translate(_MARKUP)
 
 
@@ -71,11 +80,13 @@ def highlight(text: str, query: str, stems: Iterable[str]) -> str:
     ]
     choices = [*map(re.escape, runs), *(rf"\b{re.escape(start)}\w{{0,6}}\b" for start in starts)]
     pattern = re.compile(f"({'|'.join(choices) or '(?!)'})", re.IGNORECASE)
-    first = pattern.search(text)
+    bare = text if text.isascii() else text.translate(_UNACCENTED)
+    first = pattern.search(bare)
     start = max(0, first.start() - EXCERPT // 4) if first else 0
     if first and start:
         start = text.find(" ", start, first.start()) + 1 or start
-    parts = pattern.split(text[start : start + EXCERPT])
+    ends = accumulate(map(len, pattern.split(bare[start : start + EXCERPT])), initial=start)
+    parts = (text[begin:end] for begin, end in pairwise(ends))
     html = "".join(f"<mark>{escape(p)}</mark>" if n % 2 else escape(p) for n, p in enumerate(parts))
     return ("…" if start else "") + html + ("…" if start + EXCERPT < len(text) else "")
 

@@ -116,15 +116,20 @@ class Facts(GateModel):
     price: Price | None = None
 
 
+def _by_value(enum: type[StrEnum]) -> BeforeValidator:
+    """Strict validation takes only an enum's members, and JSON can give only their values."""
+    return BeforeValidator(lambda value: enum(value))
+
+
 class _GivenOrigin(Origin):
-    mode: Annotated[Mode, BeforeValidator(Mode)]
+    mode: Annotated[Mode, _by_value(Mode)]
 
 
 class _GivenFacts(Facts):
     """Facts from outside, which need checks that an entry's own do not."""
 
-    state: Annotated[State, BeforeValidator(State)]
-    visibility: Annotated[Visibility, BeforeValidator(Visibility)]
+    state: Annotated[State, _by_value(State)]
+    visibility: Annotated[Visibility, _by_value(Visibility)]
     authorship: _GivenOrigin | None = None
     canonical_url: Url | None = None
     duplicate_of: Url | None = None

@@ -16,6 +16,8 @@ from domain.urls import encode_segment, site_path
 BROWSE = "browse"
 MAX_PATH = 2600
 """Room for the longest slug in any script, and within what PostgreSQL can index."""
+WITHHELD = "withheld"
+"""The reason of a redirect from a path at which the public could not read its entry."""
 _NEEDLESS_ESCAPES = re.compile(r"(?:%(?:[89a-f].|2[de]|3\d|[46][1-9a-f]|[57][\da]|5f|7e))+", re.I)
 
 

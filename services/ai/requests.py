@@ -2,7 +2,6 @@
 
 import re
 from datetime import timedelta
-from functools import partial
 from typing import Any
 
 import orjson
@@ -13,15 +12,13 @@ from domain.editing.ai_drafts import DraftRequest, DraftStatus
 from domain.editing.content import MAX_JSON_BYTES
 from domain.errors import Conflict, Invalid, NotFound, Refusal, TooLarge
 from domain.ids import new_id
-from domain.paging import Order, Page, Window
+from domain.paging import Page, Window
 from services import tracing
 from services.ai.runs import AI
 from services.editing.access import lock_entry
-from services.editing.desk import only_owner
 from services.product import Product, Unit
 
 TOPIC = "ai"
-_OLDEST = Order[DraftRequest]("ai drafts", id=str)
 
 
 async def ask(
@@ -104,6 +101,6 @@ async def page(
     product: Product, actor: Actor, status: DraftStatus, window: Window
 ) -> Page[DraftRequest]:
     actor.require(Role.AUTHOR)
-    (after,), store, owner = _OLDEST.start(window) or ("",), product.ai_drafts, only_owner(actor)
-    rows = await product.read(store.page, status, owner, after, window.first + 1)
-    return _OLDEST.page(window, rows, partial(product.read, store.count, status, owner))
+    return await product.page(
+        product.ai_drafts.by_status, window, status=status, actor=actor.only_own
+    )

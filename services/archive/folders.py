@@ -39,6 +39,8 @@ class Folder:
         self._is_hidden, self._is_bundle = cache(self._hides), cache(_has_index)
 
     def read(self, path: Path) -> list[Found]:
+        if path.is_dir():
+            return [Skipped("links to folders")]
         if path.suffix.lower() in _OTHER_MARKUP:
             return [Skipped(f"{path.suffix.lower()} files")]
         where = str(path.relative_to(self._top))
@@ -73,6 +75,7 @@ class Folder:
                     and name not in _NOT_CONTENT
                     and not self._site.excludes(Path(folder, name))
                 )
+            yield from filter(Path.is_symlink, (Path(folder, name) for name in folders))
             paths = (Path(folder, name) for name in files)
             yield from filter(self._is_content, paths)
 

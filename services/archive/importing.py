@@ -15,6 +15,7 @@ from domain.editing.terms import TermRef
 from domain.errors import Refusal, SetupError
 from domain.importing.plans import Outcome, Plan, plan
 from domain.importing.posts import Failed, Found, Post, Skipped, Topic
+from domain.site.addresses import Redirect
 from services.archive.terms import Terms
 from services.editing import writing
 from services.editing.rendering import render
@@ -208,7 +209,7 @@ async def _save(unit: Unit, plan: Plan) -> None:
     entry = await writing.save(unit, entry, None, edit, plan.outcome is Outcome.PUBLISHED)
     product.origins.add(unit.appends, entry.id, {post.digest, *post.marks})
     for path in plan.old_paths:
-        await product.paths.redirect(unit.conn, path, entry.id, "imported", unit.now)
+        await product.paths.redirect(unit.conn, Redirect(path, entry.id, "imported", unit.now))
     if post.withdrawn_at and plan.outcome is not Outcome.DRAFT:
         await scheduling.schedule(unit, entry, None, post.withdrawn_at)
     if post.published_at and plan.outcome is Outcome.SCHEDULED:

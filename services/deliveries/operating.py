@@ -2,22 +2,17 @@
 
 import re
 from datetime import timedelta
-from functools import partial
-from typing import Annotated
-
-from pydantic import Field
 
 from domain.actors import Actor, Role
 from domain.audit import Action
 from domain.deliveries.queue import WEBHOOK, Delivery, DestinationState, Status
 from domain.errors import Conflict, NotFound
-from domain.paging import Order, Page, Window
+from domain.paging import Page, Window
 from services.deliveries.configured import configured
 from services.deliveries.queueing import TOPIC
 from services.product import Product
 from stores.database import Connection
 
-ORDER = Order[Delivery]("deliveries", id=Annotated[int, Field(ge=0)])
 PRUNE_BATCH = 5000
 
 
@@ -25,10 +20,7 @@ async def deliveries(
     product: Product, actor: Actor, window: Window, where: dict[str, str | None]
 ) -> Page[Delivery]:
     actor.require(Role.ADMIN)
-    (before,) = ORDER.start(window) or (2**63 - 1,)
-    desk = product.delivery_desk
-    rows = await product.read(desk.page, before, window.first + 1, where)
-    return ORDER.page(window, rows, partial(product.read, desk.count, where))
+    return await product.page(product.delivery_desk.newest, window, **where)
 
 
 async def destinations(product: Product, actor: Actor) -> list[DestinationState]:

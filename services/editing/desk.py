@@ -8,7 +8,7 @@ from functools import partial
 from typing import Annotated, Any
 from unicodedata import normalize
 
-from pydantic import AwareDatetime, Field
+from pydantic import Field
 
 from domain.actors import Actor, Role
 from domain.audit import AuditRecord
@@ -24,11 +24,7 @@ from domain.paging import Order, Page, Window
 from services.editing.rendering import render
 from services.product import Product
 
-_Number = Annotated[int, Field(ge=0, lt=2**31)]
-LAST_CHANGED = Order[Entry]("entries", updated_at=AwareDatetime, id=str)
-_NEWEST = Order[Revision]("revisions", number=_Number)
-_BY_ENTRY = Order[Revision]("citing", entry_id=str, number=_Number)
-_LATEST = Order[AuditRecord]("audit", id=int)
+_NEWEST = Order[Revision]("revisions", number=Annotated[int, Field(ge=0, lt=2**31)])
 
 
 async def find(
@@ -80,11 +76,9 @@ async def histories(product: Product, entries: list[Entry], window: Window) -> l
 
 async def citing(product: Product, actor: Actor, item_id: str, window: Window) -> Page[Revision]:
     actor.require(Role.AUTHOR)
-    store, owner = product.revisions, only_owner(actor)
-    rows = await product.read(
-        store.citing, item_id, owner, _BY_ENTRY.start(window), window.first + 1
+    return await product.page(
+        product.revisions.citing, window, source_items=[item_id], owner=actor.only_own
     )
-    return _BY_ENTRY.page(window, rows, partial(product.read, store.count_citing, item_id, owner))
 
 
 async def compare(
@@ -155,10 +149,5 @@ async def audit_log(
 ) -> Page[AuditRecord]:
     """An editor may read one entry's records; the whole log is for admins."""
     actor.require(Role.ADMIN if entry_id is None else Role.EDITOR)
-    (before,) = _LATEST.start(window) or (2**63 - 1,)
-    rows = await product.read(product.audit.page, entry_id, before, window.first + 1)
-    return _LATEST.page(window, rows, partial(product.read, product.audit.count, entry_id))
-
-
-def only_owner(actor: Actor) -> str | None:
-    return None if actor.has(Role.EDITOR) else actor.id
+    records = product.audit.whole if entry_id is None else product.audit.of_entry
+    return await product.page(records, window, entry_id=entry_id)

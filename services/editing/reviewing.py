@@ -1,20 +1,13 @@
 """Asking for a review, giving one, and the queue between."""
 
-from functools import partial
-
-from pydantic import AwareDatetime
-
 from domain.actors import Actor, Role
 from domain.audit import Action
 from domain.editing.entries import Entry, Review, Submission, checked_note
 from domain.errors import Refusal
-from domain.paging import Order, Page, Window
+from domain.paging import Page, Window
 from services.editing.access import lock_entry
-from services.editing.desk import only_owner
 from services.live.projection import refresh
 from services.product import Product
-
-_OLDEST = Order[Submission]("submissions", submitted_at=AwareDatetime, entry_id=str)
 
 
 async def submit(
@@ -53,6 +46,4 @@ async def review(
 
 async def queue(product: Product, actor: Actor, window: Window) -> Page[Submission]:
     actor.require(Role.AUTHOR)
-    store, owner = product.submissions, only_owner(actor)
-    rows = await product.read(store.page, owner, _OLDEST.start(window), window.first + 1)
-    return _OLDEST.page(window, rows, partial(product.read, store.count, owner))
+    return await product.page(product.submissions.queue, window, owner=actor.only_own)

@@ -1,7 +1,6 @@
 """Finding, making and rearranging terms."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Any
 
 from domain.actors import Actor, Role
@@ -10,7 +9,7 @@ from domain.editing.content import MAX_TERMS
 from domain.editing.terms import MAX_DEPTH, Term, TermRef, TermRequest, depth_first
 from domain.errors import Conflict, Invalid, NotFound, Refusal, TooLarge
 from domain.ids import new_id
-from domain.paging import Order, Page, Window
+from domain.paging import Page, Window
 from domain.slugs import first_free, slugify
 from domain.validation import parse_input
 from services.live.projection import TERM_TREE_LOCK
@@ -18,7 +17,6 @@ from services.product import Product, Unit
 from services.routing import router
 
 MAX_TREE = 10_000
-_BY_NAME = Order[Term]("terms", max_page=1000, name_key=str, id=str)
 _CREATION_LOCK = "term creation"
 
 
@@ -26,11 +24,8 @@ async def list_terms(
     product: Product, actor: Actor, vocabulary: str | None, window: Window
 ) -> Page[Term]:
     product.config.require_vocabulary(vocabulary)
-    terms, all = product.terms, _sees_unused(actor)
-    start = _BY_NAME.start(window)
-    rows = await product.read(terms.page, vocabulary, start, window.first + 1, unused_too=all)
-    return _BY_NAME.page(
-        window, rows, partial(product.read, terms.count, vocabulary, unused_too=all)
+    return await product.page(
+        product.terms.by_name, window, vocabulary=vocabulary, unused_too=_sees_unused(actor)
     )
 
 
@@ -44,7 +39,7 @@ async def find(product: Product, actor: Actor, vocabulary: str, slug: str) -> Te
 async def tree(product: Product, actor: Actor, vocabulary: str) -> list[Term]:
     product.config.require_vocabulary(vocabulary)
     terms = await product.read(
-        product.terms.page, vocabulary, None, MAX_TREE + 1, unused_too=_sees_unused(actor)
+        product.terms.first, vocabulary, MAX_TREE + 1, unused_too=_sees_unused(actor)
     )
     if len(terms) > MAX_TREE:
         raise TooLarge("the terms of a tree (page through `terms` instead)", MAX_TREE)

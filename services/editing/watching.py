@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator
 
 from domain.actors import Actor, Role
 from domain.audit import AuditRecord
-from domain.errors import NotFound
+from domain.editing.entries import no_such_entry
 from services.editing import desk
 from services.product import Product
 
@@ -25,7 +25,7 @@ async def entry_changes(
     latest = product.batched(product.audit.latest)
     seen = await latest.get(entry_id) or 0
     if await desk.find(product, actor, entry_id, None, None) is None:
-        raise NotFound("entry.not_found", f"No entry has the id {entry_id}.")
+        raise no_such_entry(entry_id)
     while True:
         await next_tick(TICK)
         if (await latest.get(entry_id) or 0) > seen:

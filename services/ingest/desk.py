@@ -1,20 +1,17 @@
 """What editors do with ingest: preview an item, list what waits, and try it again."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from domain.actors import Actor, Role
 from domain.audit import Action
 from domain.errors import Invalid, NotFound
 from domain.ingest.items import Freshness, Item, ItemRecord, Outcome, freshness
-from domain.paging import Order, Page, Window
+from domain.paging import Page, Window
 from domain.validation import parse
 from services.ingest import applying, sources
 from services.ingest.applying import Attempt
 from services.product import Product, Unit
-
-_BY_ID = Order[ItemRecord]("ingested", id=str)
 
 
 @dataclass(slots=True)
@@ -66,9 +63,7 @@ async def items(
     product: Product, actor: Actor, outcome: Outcome, window: Window
 ) -> Page[ItemRecord]:
     actor.require(Role.EDITOR)
-    (after,) = _BY_ID.start(window) or ("",)
-    rows = await product.read(product.ingest.page, outcome, after, window.first + 1)
-    return _BY_ID.page(window, rows, partial(product.read, product.ingest.count, outcome))
+    return await product.page(product.ingest.by_outcome, window, outcome=outcome)
 
 
 async def retry(product: Product, actor: Actor, item_id: str, *, release: bool) -> ItemRecord:

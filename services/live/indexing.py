@@ -9,7 +9,7 @@ from services.product import Unit
 def index(unit: Unit, entry: Entry, revision: Revision, text: str) -> None:
     config, content = unit.product.config, revision.content
     declared = config.types[entry.type].fields
-    unit.product.finder.add(
+    unit.product.documents.add(
         unit.appends,
         entry.id,
         revision.number,
@@ -23,7 +23,7 @@ def index(unit: Unit, entry: Entry, revision: Revision, text: str) -> None:
 
 
 async def start_afresh(unit: Unit) -> None:
-    languages = await unit.product.finder.languages(unit.conn)
+    languages = await unit.product.documents.languages(unit.conn)
     if unit.product.config.search_language not in languages:
         raise SetupError(f"search_language: Choose from {', '.join(languages)}.")
-    await unit.product.finder.clear(unit.conn)
+    await unit.product.documents.clear(unit.conn)

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, replace
 
+from domain.actors import ANONYMOUS
 from domain.config import is_built_in
 from domain.editing.entries import Entry, Revision
 from domain.errors import Conflict
 from domain.live.publications import Publication, project
 from domain.markdown import Rendered
-from services.deliveries import announcing
+from domain.site.addresses import WITHHELD, Redirect
+from services.deliveries.announcing import announce
 from services.editing.rendering import render
 from services.live import indexing
 from services.media import showing
@@ -61,27 +63,12 @@ async def refresh(unit: Unit, before: Entry, after: Entry, live: Live | None = N
     if _listed_under(old) != _listed_under(new):
         await product.state.share_lock(conn, TERM_TREE_LOCK)
         await product.listings.rebuild(conn, [after.id])
-    await announce(unit, Change(before, after, old, new))
-
-
-@dataclass(slots=True)
-class Change:
-    before: Entry
-    after: Entry
-    old: Placement | None
-    new: Publication | None
-
-
-async def announce(unit: Unit, change: Change) -> None:
-    """Queue what must be sent. It commits with the change, so neither can happen alone."""
-    await announcing.announce(unit, change.before, change.after, change.old, change.new)
-    if any(each and each.listable for each in (change.old, change.new)):
+    # What must be sent is queued in this commit, so neither can happen without the other.
+    await announce(unit, before, after, old, new)
+    if any(each and each.listable for each in (old, new)):
         # A retraction or review is no reason to announce a post that was imported quietly.
-        same_text = change.old and change.old.listable and change.before.live == change.after.live
-        if unit.quiet or same_text:
-            router.reroute(unit, [change.after.id])
-        else:
-            router.enqueue(unit, [change.after.id])
+        same_text = old and old.listable and before.live == after.live
+        (router.reroute if unit.quiet or same_text else router.enqueue)(unit, [after.id])
 
 
 async def reserve_paths(unit: Unit, entry: Entry) -> None:
@@ -98,8 +85,9 @@ async def _redirect(unit: Unit, old: Placement | None, new: Publication | None) 
     if old and new and old.path == new.path:
         return
     if old:
-        reason = "renamed" if new else "unpublished"
-        await unit.product.paths.redirect(unit.conn, old.path, old.id, reason, unit.now)
+        was_open = old.secrecy <= ANONYMOUS.clearance
+        reason = ("renamed" if new else "unpublished") if was_open else WITHHELD
+        await unit.product.paths.redirect(unit.conn, Redirect(old.path, old.id, reason, unit.now))
     if new:
         await unit.product.paths.unredirect(unit.conn, new.path)
 

@@ -9,7 +9,7 @@ from domain import markdown
 from domain.actors import OPERATOR
 from domain.config import Config, TypeConfig
 from domain.errors import Refusal, SetupError
-from domain.live import gate
+from domain.live import finding, gate
 from services.editing.rendering import render
 from services.live import indexing
 from services.live.projection import refresh, reserve_paths
@@ -26,9 +26,8 @@ def fingerprint(config: Config) -> str:
         for name, type in config.types.items()
     }
     renderer = [markdown.VERSION, config.rendering.model_dump()]
-    inputs = orjson.dumps(
-        [gate.VERSION, config.search_language, renderer, types], option=orjson.OPT_SORT_KEYS
-    )
+    search = [finding.VERSION, config.search_language]
+    inputs = orjson.dumps([gate.VERSION, search, renderer, types], option=orjson.OPT_SORT_KEYS)
     return sha256(inputs).hexdigest()
 
 

@@ -1,22 +1,27 @@
 """What lies at a path, manual redirects, and merging one entry into another."""
 
-from functools import partial
-
 from domain.actors import Actor, Role
 from domain.audit import Action
 from domain.config import is_built_in
 from domain.editing.entries import Entry
 from domain.errors import Conflict, Invalid
 from domain.live.gate import State, Visibility
-from domain.paging import Order, Page, Window
-from domain.site.addresses import PathKind, Redirect, Resolution, absolute, split_path, stored_path
+from domain.paging import Page, Window
+from domain.site.addresses import (
+    WITHHELD,
+    PathKind,
+    Redirect,
+    Resolution,
+    absolute,
+    split_path,
+    stored_path,
+)
 from services.editing.access import lock_entry
 from services.live.projection import transition
 from services.product import Product, Unit
 from services.readers.reading import visible
 
 MAX_LOCATION = 4000
-_BY_PATH = Order[Redirect]("redirects", path=str)
 _NOTHING = Resolution(PathKind.NOTHING)
 _LOCK = "redirects"
 
@@ -46,15 +51,14 @@ async def resolve(product: Product, actor: Actor, path: str) -> Resolution:
     entry = await product.batched(product.entries.get).get(entry_id)
     if entry is None or entry.state is not State.DELETED:
         return _NOTHING
-    was_open = entry.visibility in {Visibility.PUBLIC, Visibility.UNLISTED}
+    is_public = entry.visibility in {Visibility.PUBLIC, Visibility.UNLISTED}
+    was_open = is_public and redirect.reason != WITHHELD
     return Resolution(PathKind.GONE) if was_open or actor.role else _NOTHING
 
 
 async def list_redirects(product: Product, actor: Actor, window: Window) -> Page[Redirect]:
     actor.require(Role.EDITOR)
-    (after,) = _BY_PATH.start(window) or ("",)
-    rows = await product.read(product.paths.page, after, window.first + 1)
-    return _BY_PATH.page(window, rows, partial(product.read, product.paths.count))
+    return await product.page(product.paths.all_redirects, window)
 
 
 async def set_redirect(
@@ -78,7 +82,7 @@ async def set_redirect(
         if entry_id is not None:
             await lock_entry(unit, entry_id)
         redirect = Redirect(path, entry_id, "manual", unit.now, to)
-        await product.paths.put(unit.conn, redirect)
+        await product.paths.redirect(unit.conn, redirect)
         await product.paths.shorten(unit.conn, redirect)
         unit.audit(Action.REDIRECT_SET, entry_id, path=path, location=to)
     return redirect

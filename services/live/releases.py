@@ -1,23 +1,21 @@
 """Assembling a release, putting it out and rolling it back."""
 
 from collections.abc import Mapping
-from functools import partial
 
 from domain.actors import Actor, Role
 from domain.audit import Action
-from domain.editing.entries import Entry, no_such_revision
-from domain.errors import Conflict, Gone, Invalid, NotFound, Refusal, TooLarge
+from domain.editing.entries import Entry, no_such_entry, no_such_revision
+from domain.errors import Conflict, Gone, Invalid, Refusal, TooLarge
 from domain.ids import new_id
 from domain.live.blockers import blockers
 from domain.live.gate import State
 from domain.live.releases import MAX_MEMBERS, Member, Release, ReleaseState
-from domain.paging import Order, Page, Window
+from domain.paging import Page, Window
 from services.editing.access import require_editable
 from services.live import publishing
 from services.product import Product, Unit
 
 MAX_NAME = 200
-_NEWEST = Order[Release]("releases", id=str)
 
 Targets = Mapping[str, int | None]
 """The revision to make live for each entry, or None to take it offline."""
@@ -110,9 +108,7 @@ async def list_releases(
     product: Product, actor: Actor, state: ReleaseState | None, window: Window
 ) -> Page[Release]:
     actor.require(Role.EDITOR)
-    (before,) = _NEWEST.start(window) or ("~",)
-    rows = await product.read(product.releases.page, state, before, window.first + 1)
-    return _NEWEST.page(window, rows, partial(product.read, product.releases.count, state))
+    return await product.page(product.releases.newest, window, state=state)
 
 
 async def blockers_of(product: Product, members: list[Member]) -> list[list[Refusal]]:
@@ -171,7 +167,7 @@ async def _put_members(unit: Unit, release: Release, targets: Targets) -> None:
     entries = await product.entries.lock_many(unit.conn, list(targets))
     for entry_id, revision in targets.items():
         if entry_id not in entries:
-            raise NotFound("entry.not_found", f"No entry has the id {entry_id}.")
+            raise no_such_entry(entry_id)
         if revision is not None and not 1 <= revision <= entries[entry_id].head:
             raise no_such_revision(entry_id, revision)
     members = [Member(release.id, entry_id, revision) for entry_id, revision in targets.items()]

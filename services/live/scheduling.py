@@ -1,10 +1,8 @@
 """Publishing, unpublishing and releasing at a set time."""
 
 from datetime import datetime
-from functools import partial
 
 import structlog
-from pydantic import AwareDatetime
 
 from domain.actors import OPERATOR, Actor, Role
 from domain.audit import Action
@@ -14,13 +12,12 @@ from domain.ids import new_id
 from domain.live.blockers import require_publishable
 from domain.live.jobs import MAX_ATTEMPTS, Job, JobAction, JobStatus
 from domain.live.releases import ReleaseState
-from domain.paging import Order, Page, Window
+from domain.paging import Page, Window
 from services.editing.access import lock_entry, require_editable
 from services.live import publishing, releases
 from services.product import Product, Unit
 
 BATCH = 10
-_SOONEST = Order[Job]("jobs", run_at=AwareDatetime, id=str)
 log = structlog.get_logger()
 
 
@@ -72,8 +69,7 @@ async def cancel(product: Product, actor: Actor, job_id: str) -> Job:
 
 async def list_jobs(product: Product, actor: Actor, status: JobStatus, window: Window) -> Page[Job]:
     actor.require(Role.EDITOR)
-    rows = await product.read(product.jobs.page, status, _SOONEST.start(window), window.first + 1)
-    return _SOONEST.page(window, rows, partial(product.read, product.jobs.count, status))
+    return await product.page(product.jobs.by_status, window, status=status)
 
 
 async def run_due(product: Product) -> bool:
@@ -113,15 +109,24 @@ async def _run(unit: Unit, job: Job, entry: Entry | None) -> Entry | None:
     if job.attempts > MAX_ATTEMPTS:
         job.status, job.attempts = JobStatus.FAILED, MAX_ATTEMPTS
         job.last_error = "lease expired on every attempt"
+    elif await _overtaken(unit, job, entry):
+        job.status = JobStatus.SKIPPED
     elif entry is None:
         await releases.put_out(unit, job.release_id or "")
-    elif await unit.product.jobs.overtaken(unit.conn, job):
-        job.status = JobStatus.SKIPPED
     elif job.revision is None:
         return await publishing.take_offline(unit, entry)
     else:
         return await publishing.publish_revision(unit, require_editable(unit, entry), job.revision)
     return entry
+
+
+async def _overtaken(unit: Unit, job: Job, entry: Entry | None) -> bool:
+    product, conn = unit.product, unit.conn
+    if entry:
+        return await product.jobs.overtaken(conn, job, [entry.id])
+    members = await product.releases.members(conn, [job.release_id or ""])
+    entries = await product.entries.lock_many(conn, [member.entry_id for member in members])
+    return await product.jobs.overtaken(conn, job, list(entries))
 
 
 def _still_ours(job: Job, claimed: Job) -> bool:

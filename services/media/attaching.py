@@ -1,7 +1,6 @@
 """Attaching objects to entries, and finding where one is used."""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 from domain.actors import Actor, Role
@@ -10,15 +9,12 @@ from domain.editing.entries import Entry
 from domain.editing.media import MAX_ATTACHMENTS, Attachment, MediaObject, NewAttachment, checked_id
 from domain.errors import TooLarge
 from domain.ids import new_id
-from domain.paging import Order, Page, Window
+from domain.paging import Page, Window
 from domain.validation import parse_input
 from services.editing.access import lock_entry
-from services.editing.desk import only_owner
 from services.live.projection import refresh
 from services.media import showing
 from services.product import Product, Unit
-
-_BY_ID = Order[Entry]("media users", id=str)
 
 
 async def attach(
@@ -69,11 +65,6 @@ async def find(product: Product, actor: Actor, media_id: str) -> MediaObject:
 
 async def users(product: Product, actor: Actor, media_id: str, window: Window) -> Page[Entry]:
     actor.require(Role.AUTHOR)
-    (after,), owner = _BY_ID.start(window) or ("",), only_owner(actor)
-    async with product.db.connection() as conn:
-        ids = await product.media.using(conn, checked_id(media_id), owner, after, window.first + 1)
-        entries = await product.entries.get(conn, ids)
-    rows = [entries[id] for id in ids if id in entries]
-    return _BY_ID.page(
-        window, rows, partial(product.read, product.media.count_using, media_id, owner)
+    return await product.page(
+        product.media.users, window, media_id=checked_id(media_id), owner=actor.only_own
     )

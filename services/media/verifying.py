@@ -8,9 +8,8 @@ import structlog
 
 from domain.actors import OPERATOR, Actor, Role
 from domain.audit import Action
-from domain.editing.entries import checked_note
+from domain.editing.entries import checked_note, no_such_entry
 from domain.editing.media import Check, MediaObject, MediaState, checked_id
-from domain.errors import NotFound
 from services.live.projection import refresh
 from services.media import showing
 from services.network.outbound import Unreachable
@@ -39,7 +38,7 @@ async def verify_entry(product: Product, actor: Actor, entry_id: str) -> list[Ch
     actor.require(Role.EDITOR)
     async with product.db.connection() as conn:
         if not await product.entries.get(conn, [entry_id]):
-            raise NotFound("entry.not_found", f"No entry has the id {entry_id}.")
+            raise no_such_entry(entry_id)
         ids = [each.media_id for each in await product.media.attachments(conn, [entry_id])]
         ids += sorted(await product.media.mentioned(conn, entry_id))
     MEDIA.require(product)

@@ -18,9 +18,7 @@ from domain.live.gate import Secrecy
 from domain.live.publications import PublicationRef
 from domain.paging import Order, Page, Window
 from services.editing import references
-from services.editing.desk import LAST_CHANGED, only_owner
 from services.product import Product
-from services.readers.reading import NEWEST_FIRST
 from stores.live.finder import Criteria
 
 RANKED_TOGETHER = 500
@@ -81,7 +79,7 @@ async def search(product: Product, wanted: Criteria, window: Window) -> Page[Hit
     run, last = (start[:2], start[2:]) if start else (None, None)
     hits: list[Hit] = []
     while len(hits) <= window.first:
-        rows = await product.read(product.finder.publications, wanted, run, RANKED_TOGETHER)
+        rows = await product.read(product.finder.ranked, wanted, run, RANKED_TOGETHER)
         if not rows:
             break
         # The first run is pinned just before its newest match, so that new posts shift no run.
@@ -92,23 +90,18 @@ async def search(product: Product, wanted: Criteria, window: Window) -> Page[Hit
         if len(rows) < RANKED_TOGETHER:
             break
         run, last = (rows[-1]["published_at"], rows[-1]["id"]), None
-    count = partial(product.read, product.finder.count_publications, wanted)
+    count = partial(product.read, product.finder.feed(*wanted.params).count, wanted.params)
     return _BEST_FIRST.page(window, hits, count)
 
 
 async def feed(product: Product, wanted: Criteria, window: Window) -> Page[PublicationRef]:
-    finder, start = product.finder, NEWEST_FIRST.start(window)
-    rows = await product.read(finder.publications, wanted, start, window.first + 1)
-    refs = [PublicationRef(row[0], row[1], row[2], row[3], Secrecy.LISTED) for row in rows]
-    return NEWEST_FIRST.page(window, refs, partial(product.read, finder.count_publications, wanted))
+    return await product.page(product.finder.feed(*wanted.params), window, **wanted.params)
 
 
 async def entries(product: Product, actor: Actor, window: Window, **asked: Any) -> Page[Entry]:
     actor.require(Role.AUTHOR)
-    wanted = await criteria(product, None, owner=only_owner(actor), **asked)
-    finder = product.finder
-    rows = await product.read(finder.entries, wanted, LAST_CHANGED.start(window), window.first + 1)
-    return LAST_CHANGED.page(window, rows, partial(product.read, finder.count_entries, wanted))
+    params = (await criteria(product, None, owner=actor.only_own, **asked)).params
+    return await product.page(product.finder.entries(*params), window, **params)
 
 
 async def highlights(product: Product, texts: list[str], query: str) -> list[str]:

@@ -77,10 +77,8 @@ async def history(
     actor.require(Role.READER)
     if where.channel is not None:
         _require_pattern(where.channel)
-    (before,) = LOG_ORDER.start(window) or (2**63 - 1,)
-    store = product.channel_history
-    rows = await product.read(store.page, where, before, window.first + 1)
-    return LOG_ORDER.page(window, rows, partial(product.read, store.count, where))
+    given = where.parameters()
+    return await product.page(product.channel_history.newest(*given), window, **given)
 
 
 async def overview(product: Product, actor: Actor, period: Period, zone: str) -> Volume:

@@ -2,19 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import partial
 from typing import NamedTuple
 
 from domain.actors import Actor, Role
 from domain.errors import Refusal, TooLarge
-from domain.paging import Order, Page, Window
+from domain.paging import Page, Window
 from domain.routing.intake import Rejection, read_item, require_own_id
 from domain.routing.item import Item
 from services.product import Product, Unit
 from services.routing import router
 
 MAX_ITEMS = 1000
-_NEWEST_FIRST = Order[Rejection]("rejected items", id=int)
 
 
 class Rejected(NamedTuple):
@@ -74,6 +72,4 @@ async def route_items(product: Product, actor: Actor, items: list[object]) -> Ba
 
 async def rejections(product: Product, actor: Actor, window: Window) -> Page[Rejection]:
     actor.require(Role.EDITOR)
-    (before,) = _NEWEST_FIRST.start(window) or (2**63 - 1,)
-    rows = await product.read(product.items.rejections, before, window.first + 1)
-    return _NEWEST_FIRST.page(window, rows, partial(product.read, product.items.count_rejections))
+    return await product.page(product.items.rejections, window)

@@ -8,12 +8,12 @@ from sqlalchemy.dialects.postgresql import insert
 
 from domain.ingest.items import ItemRecord, Outcome
 from stores.database import Connection
+from stores.paging import Paged
 from stores.sql import (
     Statement,
     among,
     array_param,
     attributes,
-    count,
     equals,
     insert_one,
     param,
@@ -60,10 +60,7 @@ class IngestStore:
         self._put = Statement(upsert_one(items))
         self._get = Statement(select(items).where(equals(items.c.id)))
         having = select(items).where(equals(items.c.outcome))
-        self._page = Statement(
-            having.where(items.c.id > param(items.c.id)).order_by(items.c.id).limit(limit)
-        )
-        self._count = count(having)
+        self.by_outcome = Paged("ingested", having, items.c.id, read=_record)
         due = items.c.retry_at <= param(items.c.retry_at)
         self._due = Statement(select(items).where(due).order_by(items.c.retry_at).limit(limit))
         self._holder = Statement(select(keys.c.entry_id).where(among(keys.c.digest, "digests")))
@@ -81,15 +78,6 @@ class IngestStore:
     async def get(self, conn: Connection, item_id: str) -> ItemRecord | None:
         row = await self._get.first(conn, id=item_id)
         return _record(row) if row else None
-
-    async def page(
-        self, conn: Connection, outcome: Outcome, after: str, limit: int
-    ) -> list[ItemRecord]:
-        rows = await self._page.all(conn, outcome=outcome, id=after, limit=limit)
-        return [_record(row) for row in rows]
-
-    async def count(self, conn: Connection, outcome: Outcome) -> int:
-        return int(await self._count.value(conn, outcome=outcome))
 
     async def due(self, conn: Connection, now: datetime, limit: int) -> list[ItemRecord]:
         return [_record(row) for row in await self._due.all(conn, retry_at=now, limit=limit)]

@@ -1,14 +1,14 @@
 """The queue as an operator sees and mends it."""
 
 from datetime import datetime
-from typing import Any
 
 from sqlalchemy import Integer, bindparam, delete, func, null, select, update
 
 from domain.deliveries.queue import Delivery, DestinationState, Status
 from stores.database import Connection
 from stores.deliveries.queue import delivery_from
-from stores.sql import Statement, count, equals, equals_if_given, param
+from stores.paging import Paged
+from stores.sql import Statement, equals, equals_if_given, param
 from stores.tables import Tables
 
 
@@ -23,11 +23,8 @@ class DeliveryDeskStore:
         matching = select(*shown).where(
             *map(equals_if_given, (c.status, c.destination, c.entry_id))
         )
-        self._count = count(matching)
-        self._page = Statement(
-            matching.where(c.id < param(c.id, "before"))
-            .order_by(c.id.desc())
-            .limit(bindparam("limit"))
+        self.newest = Paged(
+            "deliveries", matching, c.id, read=delivery_from, descending=True, replanned=True
         )
         self._get = Statement(select(*shown).where(equals(c.id)))
 
@@ -66,15 +63,6 @@ class DeliveryDeskStore:
             .select_from(unsent)
             .add_cte(delete(states).where(equals(states.c.name, "destination")).cte())
         )
-
-    async def page(
-        self, conn: Connection, before: int, limit: int, where: dict[str, Any]
-    ) -> list[Delivery]:
-        rows = await self._page.replanned(conn, before=before, limit=limit, **where)
-        return list(map(delivery_from, rows))
-
-    async def count(self, conn: Connection, where: dict[str, Any]) -> int:
-        return int((await self._count.replanned(conn, **where))[0][0])
 
     async def get(self, conn: Connection, delivery_id: int) -> Delivery | None:
         row = await self._get.first(conn, id=delivery_id)

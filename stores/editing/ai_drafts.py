@@ -3,16 +3,17 @@
 from datetime import datetime
 
 from asyncpg import Record
-from sqlalchemy import JSON, Integer, Text, bindparam, select, update
+from sqlalchemy import JSON, Integer, Text, select, update
 
 from domain.editing.ai_drafts import DraftRequest, DraftStatus
 from stores.database import Connection
+from stores.paging import Paged
 from stores.sql import (
     Statement,
     attributes,
-    count,
     equals,
     equals_if_given,
+    longest_due,
     param,
     upsert_one,
 )
@@ -54,19 +55,10 @@ class AiDraftStore:
         tables.index("ai_requests_status", requests.c.status, requests.c.id)
         tables.index("ai_requests_entry", requests.c.entry_id)
 
-        limit = bindparam("limit", type_=Integer)
         self._put = Statement(upsert_one(requests))
         self._get = Statement(select(requests).where(equals(requests.c.id)))
         self._lock = Statement(select(requests).where(equals(requests.c.id)).with_for_update())
-        due = (
-            select(requests.c.id)
-            .where(pending, requests.c.next_at <= param(requests.c.next_at, "now"))
-            .order_by(requests.c.next_at)
-            .limit(limit)
-            .with_for_update(skip_locked=True)
-            .cte()
-            .prefix_with("MATERIALIZED")
-        )
+        due = longest_due(requests.c.id, requests.c.next_at, pending)
         self._claim = Statement(
             update(requests)
             .where(requests.c.id == due.c.id)
@@ -76,10 +68,7 @@ class AiDraftStore:
         having = select(requests).where(
             equals(requests.c.status), equals_if_given(requests.c.actor)
         )
-        self._page = Statement(
-            having.where(requests.c.id > param(requests.c.id)).order_by(requests.c.id).limit(limit)
-        )
-        self._count = count(having)
+        self.by_status = Paged("ai drafts", having, requests.c.id, read=_request)
 
     async def put(self, conn: Connection, request: DraftRequest) -> None:
         await self._put.all(conn, **attributes(request))
@@ -98,12 +87,3 @@ class AiDraftStore:
     ) -> list[DraftRequest]:
         rows = await self._claim.all(conn, now=now, next_at=until, limit=limit)
         return [_request(row) for row in rows]
-
-    async def page(
-        self, conn: Connection, status: DraftStatus, actor: str | None, after: str, limit: int
-    ) -> list[DraftRequest]:
-        rows = await self._page.all(conn, status=status, actor=actor, id=after, limit=limit)
-        return [_request(row) for row in rows]
-
-    async def count(self, conn: Connection, status: DraftStatus, actor: str | None) -> int:
-        return int(await self._count.value(conn, status=status, actor=actor))

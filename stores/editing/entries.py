@@ -5,8 +5,8 @@ from datetime import datetime
 from asyncpg import Record
 from sqlalchemy import ARRAY, Integer, Text, bindparam, column, delete, func, select, table, update
 
-from domain.editing.entries import Entry
-from domain.errors import Gone, NotFound
+from domain.editing.entries import Entry, no_such_entry
+from domain.errors import Gone
 from domain.live.gate import State, Visibility
 from stores.database import Connection
 from stores.sql import (
@@ -107,7 +107,7 @@ class EntryStore:
             return entry_from(row)
         if await self._was_purged.first(conn, entry_id=entry_id):
             raise Gone("entity.purged", "This entry was purged.", entryId=entry_id)
-        raise NotFound("entry.not_found", f"No entry has the id {entry_id}.")
+        raise no_such_entry(entry_id)
 
     async def lock_many(self, conn: Connection, ids: list[str]) -> dict[str, Entry]:
         """Lock those that exist in the order of their ids, so that two callers cannot deadlock."""

@@ -7,14 +7,17 @@ from sqlalchemy.dialects.postgresql import insert
 
 from domain.editing.media import Attachment, Check, MediaObject, MediaState
 from stores.database import Connection
+from stores.editing.entries import entry_from
+from stores.paging import Paged
 from stores.sql import (
     Appends,
     Statement,
     among,
     attributes,
-    count,
     equals,
+    equals_if_given,
     insert_one,
+    longest_due,
     param,
     unnest,
 )
@@ -74,15 +77,7 @@ class MediaStore:
                 ),
             ).returning(objects.c.id)
         )
-        due = (
-            select(objects.c.id)
-            .where(objects.c.due_at <= param(objects.c.due_at, "now"))
-            .order_by(objects.c.due_at)
-            .limit(limit)
-            .with_for_update(skip_locked=True)
-            .cte()
-            .prefix_with("MATERIALIZED")
-        )
+        due = longest_due(objects.c.id, objects.c.due_at)
         in_use = (
             select(t).where(t.c.media_id == due.c.id).exists() for t in (attachments, mentions)
         )
@@ -108,12 +103,8 @@ class MediaStore:
         users = union(
             *(select(t.c.entry_id).where(equals(t.c.media_id)) for t in (attachments, mentions))
         )
-        own = or_(param(entries.c.owner).is_(None), equals(entries.c.owner))
-        using = select(entries.c.id).where(entries.c.id.in_(users), own)
-        self._using = Statement(
-            using.where(entries.c.id > param(entries.c.id)).order_by(entries.c.id).limit(limit)
-        )
-        self._count_using = count(using)
+        using = select(entries).where(entries.c.id.in_(users), equals_if_given(entries.c.owner))
+        self.users = Paged("media users", using, entries.c.id, read=entry_from)
 
         flag = update(mentions).values
         self._outdate = Statement(flag(outdated=True).where(equals(mentions.c.media_id, "key")))
@@ -165,14 +156,6 @@ class MediaStore:
 
     async def mentioned(self, conn: Connection, entry_id: str) -> list[str]:
         return await self._mentioned.column(conn, entry_id=entry_id)
-
-    async def using(
-        self, conn: Connection, media_id: str, owner: str | None, after: str, limit: int
-    ) -> list[str]:
-        return await self._using.column(conn, media_id=media_id, owner=owner, id=after, limit=limit)
-
-    async def count_using(self, conn: Connection, media_id: str, owner: str | None) -> int:
-        return int(await self._count_using.value(conn, media_id=media_id, owner=owner))
 
     async def outdate(self, conn: Connection, media_id: str) -> None:
         await self._outdate.all(conn, key=media_id)

@@ -24,14 +24,12 @@ from sqlalchemy import (
 from domain.editing.content import Content
 from domain.editing.entries import Review, Revision, RevisionKind, no_such_revision
 from stores.database import Connection
+from stores.paging import Paged
 from stores.sql import (
     Statement,
-    after,
     attributes,
-    count,
     equals_if_given,
     insert_one,
-    keyset,
     param,
     unnest,
 )
@@ -119,11 +117,7 @@ class RevisionStore:
             sources.op("@>")(param(sources)),
             equals_if_given(entries.c.owner),
         )
-        position, start = keyset(*key)
-        self._citing = Statement(
-            citing.where(position > start).order_by(*key).limit(bindparam("limit"))
-        )
-        self._count_citing = count(citing)
+        self.citing = Paged("citing", citing, *key, read=_revision)
 
         self._add_review = Statement(insert_one(reviews))
         self._reviews = Statement(
@@ -152,20 +146,6 @@ class RevisionStore:
     ) -> list[Revision]:
         """Return up to `limit` revisions before each key, newest first."""
         return [_revision(row) for row in await self._pages.all(conn, **_keys(before), limit=limit)]
-
-    async def citing(
-        self,
-        conn: Connection,
-        item_id: str,
-        owner: str | None,
-        start: tuple[Any, ...] | None,
-        limit: int,
-    ) -> list[Revision]:
-        params = {"source_items": [item_id], "owner": owner, **after(start or ("", 0))}
-        return [_revision(row) for row in await self._citing.all(conn, **params, limit=limit)]
-
-    async def count_citing(self, conn: Connection, item_id: str, owner: str | None) -> int:
-        return int(await self._count_citing.value(conn, source_items=[item_id], owner=owner))
 
     async def add_review(self, conn: Connection, review: Review) -> None:
         await self._add_review.all(conn, **attributes(review))

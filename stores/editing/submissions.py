@@ -1,23 +1,18 @@
 """The revisions that wait for a review."""
 
-from typing import Any
-
-from sqlalchemy import Integer, Text, bindparam, delete, exists, select
+from sqlalchemy import Integer, Text, delete, exists, select
 
 from domain.audit import Action
 from domain.editing.entries import Submission
 from domain.live.gate import State
-from domain.times import EPOCH
 from stores.database import Connection
+from stores.paging import Paged
 from stores.sql import (
     Statement,
-    after,
     among,
     attributes,
-    count,
     equals,
     equals_if_given,
-    keyset,
     param,
     upsert_one,
 )
@@ -50,14 +45,12 @@ class SubmissionStore:
             .where(entries.c.state != State.DELETED.value, ~published_since)
         )
         queue = waiting.where(equals_if_given(entries.c.owner))
-        key, start = keyset(*order)
         self._put = Statement(upsert_one(table))
         self._settle = Statement(
             delete(table).where(equals(table.c.entry_id), table.c.number <= param(table.c.number))
         )
         self._of_entries = Statement(waiting.where(among(table.c.entry_id, "ids")))
-        self._page = Statement(queue.where(key > start).order_by(*order).limit(bindparam("limit")))
-        self._count = count(queue)
+        self.queue = Paged("submissions", queue, *order, read=lambda row: Submission(*row))
 
     async def put(self, conn: Connection, submission: Submission) -> None:
         await self._put.all(conn, **attributes(submission))
@@ -68,12 +61,3 @@ class SubmissionStore:
 
     async def of_entries(self, conn: Connection, ids: list[str]) -> dict[str, Submission]:
         return {row[0]: Submission(*row) for row in await self._of_entries.all(conn, ids=ids)}
-
-    async def page(
-        self, conn: Connection, owner: str | None, start: tuple[Any, ...] | None, limit: int
-    ) -> list[Submission]:
-        rows = await self._page.all(conn, owner=owner, **after(start or (EPOCH, "")), limit=limit)
-        return [Submission(*row) for row in rows]
-
-    async def count(self, conn: Connection, owner: str | None) -> int:
-        return int(await self._count.value(conn, owner=owner))

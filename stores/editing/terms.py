@@ -1,7 +1,5 @@
 """Terms. Each row carries its ancestors, so no query has to walk the tree."""
 
-from typing import Any
-
 from sqlalchemy import (
     ARRAY,
     Boolean,
@@ -20,16 +18,14 @@ from sqlalchemy import (
 
 from domain.editing.terms import Term, name_key
 from stores.database import Connection
+from stores.paging import Paged
 from stores.sql import (
     Statement,
-    after,
     among,
     attributes,
-    count,
     equals,
     equals_if_given,
     insert_one,
-    keyset,
     param,
 )
 from stores.tables import Key, Tables, optional, primary, required
@@ -58,7 +54,6 @@ class TermStore:
         in_use = exists().where(listings.c.term_id == terms.c.id)
         visible = rows.where(or_(bindparam("unused_too", type_=Boolean), in_use))
         of_vocabulary = visible.where(equals_if_given(terms.c.vocabulary))
-        key, start = keyset(*order)
         below = terms.c.ancestor_ids.op("&&")(param(terms.c.ancestor_ids, "ids"))
         this = equals(terms.c.id, "key")
 
@@ -87,10 +82,10 @@ class TermStore:
             func.array(named.scalar_subquery()).collate("default")
         )
         self._subtree = Statement(union(named, select(terms.c.id).where(under)))
-        self._page = Statement(
-            of_vocabulary.where(key > start).order_by(*order).limit(bindparam("limit"))
+        self.by_name = Paged(
+            "terms", of_vocabulary, *order, read=lambda row: Term(*row), max_page=1000
         )
-        self._count = count(of_vocabulary)
+        self._first = Statement(of_vocabulary.order_by(*order).limit(bindparam("limit")))
         self._descendants = Statement(visible.where(below).order_by(*order))
         changing = terms.c["name", "name_key", "description", "ancestor_ids"]
         self._update = Statement(update(terms).where(this).values({c: param(c) for c in changing}))
@@ -136,20 +131,14 @@ class TermStore:
         params = {"vocabulary": vocabulary, "slug": slug, "last": f"{slug}-:"}
         return set(await self._slugs_like.column(conn, **params))
 
-    async def page(
-        self,
-        conn: Connection,
-        vocabulary: str | None,
-        start: tuple[Any, ...] | None,
-        limit: int | None,
-        *,
-        unused_too: bool,
+    async def first(
+        self, conn: Connection, vocabulary: str, limit: int, *, unused_too: bool
     ) -> list[Term]:
-        params = {"vocabulary": vocabulary, "unused_too": unused_too, **after(start or ("", ""))}
-        return [Term(*row) for row in await self._page.all(conn, **params, limit=limit)]
-
-    async def count(self, conn: Connection, vocabulary: str | None, *, unused_too: bool) -> int:
-        return int(await self._count.value(conn, vocabulary=vocabulary, unused_too=unused_too))
+        """By name."""
+        rows = await self._first.all(
+            conn, vocabulary=vocabulary, unused_too=unused_too, limit=limit
+        )
+        return [Term(*row) for row in rows]
 
     async def descendants(
         self, conn: Connection, ids: list[str], *, unused_too: bool

@@ -1,18 +1,16 @@
 """Scheduled jobs."""
 
 from datetime import datetime
-from typing import Any
 
 from asyncpg import Record
-from sqlalchemy import Integer, Text, bindparam, exists, or_, select, update
+from sqlalchemy import Integer, Text, exists, or_, select, update
 
 from domain.audit import Action
 from domain.live.jobs import LEASE, Job, JobAction, JobStatus
 from stores.database import Connection
-from stores.sql import Statement, after, among, attributes, count, equals, insert_one, keyset, param
+from stores.paging import Paged
+from stores.sql import Statement, among, attributes, equals, insert_one, longest_due, param
 from stores.tables import Key, Tables, Time, optional, primary, required
-
-_START_OF_TIME = datetime.fromisoformat("0001-01-01T00:00Z")
 
 
 def _job(row: Record) -> Job:
@@ -57,15 +55,7 @@ class JobStore:
         self._cancel = Statement(
             update(jobs).where(of_targets, waiting).values(status=JobStatus.CANCELLED.value)
         )
-        due = (
-            select(jobs.c.id)
-            .where(waiting, jobs.c.next_at <= param(jobs.c.next_at, "now"))
-            .order_by(jobs.c.next_at)
-            .limit(bindparam("limit"))
-            .with_for_update(skip_locked=True)
-            .cte()
-            .prefix_with("MATERIALIZED")
-        )
+        due = longest_due(jobs.c.id, jobs.c.next_at, waiting)
         self._claim = Statement(
             update(jobs)
             .where(jobs.c.id == due.c.id)
@@ -83,12 +73,12 @@ class JobStore:
             jobs.c.run_at > param(jobs.c.run_at),
             jobs.c.next_at >= param(jobs.c.created_at),
         )
-        later_job = later.where(equals(jobs.c.entry_id))
+        later_job = later.where(among(jobs.c.entry_id, "ids"))
         later_release = later.where(
-            jobs.c.release_id == members.c.release_id, equals(members.c.entry_id)
+            jobs.c.release_id == members.c.release_id, among(members.c.entry_id, "ids")
         )
         later_by_hand = exists().where(
-            equals(audit.c.entry_id),
+            among(audit.c.entry_id, "ids"),
             audit.c.action.in_([Action.ENTRY_PUBLISHED.value, Action.ENTRY_UNPUBLISHED.value]),
             audit.c.at > param(jobs.c.run_at),
             audit.c.at > param(jobs.c.created_at),
@@ -96,12 +86,8 @@ class JobStore:
         )
         self._overtaken = Statement(select(or_(later_job, later_release, later_by_hand)))
 
-        key, start = keyset(*order)
         with_status = select(jobs).where(equals(jobs.c.status))
-        self._page = Statement(
-            with_status.where(key > start).order_by(*order).limit(bindparam("limit"))
-        )
-        self._count = count(with_status)
+        self.by_status = Paged("jobs", with_status, *order, read=_job)
 
     async def add(self, conn: Connection, job: Job) -> None:
         await self._add.all(conn, **attributes(job))
@@ -130,17 +116,6 @@ class JobStore:
         rows = await self._claim.all(conn, now=now, lease_end=now + LEASE, limit=limit)
         return sorted(map(_job, rows), key=lambda job: (job.run_at, job.id))
 
-    async def overtaken(self, conn: Connection, job: Job) -> bool:
-        """Whether a later job, or a person after its time, has already decided for its entry."""
-        return bool(await self._overtaken.value(conn, **attributes(job)))
-
-    async def page(
-        self, conn: Connection, status: JobStatus, start: tuple[Any, ...] | None, limit: int
-    ) -> list[Job]:
-        params = after(start or (_START_OF_TIME, ""))
-        return [
-            _job(row) for row in await self._page.all(conn, status=status, **params, limit=limit)
-        ]
-
-    async def count(self, conn: Connection, status: JobStatus) -> int:
-        return int(await self._count.value(conn, status=status))
+    async def overtaken(self, conn: Connection, job: Job, entry_ids: list[str]) -> bool:
+        """Whether a later job, or a person after its time, has decided for one of its entries."""
+        return bool(await self._overtaken.value(conn, **attributes(job), ids=entry_ids))

@@ -1,20 +1,18 @@
 """The paths that entries reserve, and the old ones that redirect to them."""
 
-from datetime import datetime
-
-from sqlalchemy import all_, bindparam, delete, literal_column, select, union, update
+from sqlalchemy import all_, delete, literal_column, select, union, update
 from sqlalchemy.dialects.postgresql import insert
 
 from domain.editing.entries import Entry
 from domain.site.addresses import Redirect
 from stores.database import Connection
 from stores.editing.entries import entry_from
+from stores.paging import Paged
 from stores.sql import (
     Statement,
     among,
     array_param,
     attributes,
-    count,
     equals,
     param,
     unnest,
@@ -73,13 +71,9 @@ class PathStore:
             delete(redirects).where(equals(redirects.c.path)).returning(redirects.c.path)
         )
         self._find = Statement(select(redirects).where(among(redirects.c.path, "paths")))
-        self._page = Statement(
-            select(redirects)
-            .where(redirects.c.path > param(redirects.c.path))
-            .order_by(redirects.c.path)
-            .limit(bindparam("limit"))
+        self.all_redirects = Paged(
+            "redirects", select(redirects), redirects.c.path, read=lambda row: Redirect(*row)
         )
-        self._count = count(select(redirects))
         retarget = update(redirects).values(
             entry_id=param(redirects.c.entry_id, "to_entry"),
             location=param(redirects.c.location, "to_location"),
@@ -120,12 +114,7 @@ class PathStore:
         """Return those of the paths that are reserved or redirect."""
         return set(await self._used.column(conn, paths=paths))
 
-    async def redirect(
-        self, conn: Connection, path: str, entry_id: str, reason: str, now: datetime
-    ) -> None:
-        await self.put(conn, Redirect(path, entry_id, reason, now))
-
-    async def put(self, conn: Connection, redirect: Redirect) -> None:
+    async def redirect(self, conn: Connection, redirect: Redirect) -> None:
         await self._redirect.all(conn, **attributes(redirect))
 
     async def unredirect(self, conn: Connection, path: str) -> bool:
@@ -140,12 +129,6 @@ class PathStore:
 
     async def find(self, conn: Connection, paths: list[str]) -> dict[str, Redirect]:
         return {row[0]: Redirect(*row) for row in await self._find.all(conn, paths=paths)}
-
-    async def page(self, conn: Connection, after: str, limit: int) -> list[Redirect]:
-        return [Redirect(*row) for row in await self._page.all(conn, path=after, limit=limit)]
-
-    async def count(self, conn: Connection) -> int:
-        return int(await self._count.value(conn))
 
     async def redirects(self, conn: Connection, ids: list[str]) -> list[tuple[str, str]]:
         """Return (entry id, old path) pairs, oldest first."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 
+from asyncpg import Record
 from pydantic import TypeAdapter
 from sqlalchemy import (
     ARRAY,
@@ -22,7 +23,7 @@ from sqlalchemy.dialects.postgresql import JSONB
 
 from domain.editing.citations import Citation
 from domain.live.gate import Secrecy
-from domain.live.publications import Publication
+from domain.live.publications import Publication, PublicationRef
 from stores.database import Connection
 from stores.sql import Statement, among, attributes, equals, upsert_one
 from stores.state import current_epoch
@@ -51,6 +52,11 @@ class Placement:
     @property
     def listable(self) -> bool:
         return self.secrecy == Secrecy.LISTED
+
+
+def listed_ref(row: Record) -> PublicationRef:
+    """Read a row that starts with a listable one's id, version, epoch and `published_at`."""
+    return PublicationRef(row[0], row[1], row[2], row[3], Secrecy.LISTED)
 
 
 class PublicationStore:

@@ -1,20 +1,19 @@
 """Releases and their members."""
 
 from asyncpg import Record
-from sqlalchemy import Integer, Text, bindparam, delete, select
+from sqlalchemy import Integer, Text, delete, select
 from sqlalchemy.dialects.postgresql import insert
 
 from domain.errors import NotFound
 from domain.live.releases import Member, Release, ReleaseState
 from stores.database import Connection
+from stores.paging import Paged
 from stores.sql import (
     Statement,
     among,
     attributes,
-    count,
     equals,
     equals_if_given,
-    param,
     transpose,
     unnest,
     upsert_one,
@@ -55,12 +54,7 @@ class ReleaseStore:
         )
         self._delete = Statement(delete(releases).where(equals(releases.c.id)))
         listed = select(releases).where(equals_if_given(releases.c.state))
-        self._page = Statement(
-            listed.where(releases.c.id < param(releases.c.id))
-            .order_by(releases.c.id.desc())
-            .limit(bindparam("limit"))
-        )
-        self._count = count(listed)
+        self.newest = Paged("releases", listed, releases.c.id, read=_release, descending=True)
 
         new = insert(members).from_select(list(members.c), unnest(*members.c))
         self._put_members = Statement(
@@ -89,14 +83,6 @@ class ReleaseStore:
 
     async def delete(self, conn: Connection, release_id: str) -> None:
         await self._delete.all(conn, id=release_id)
-
-    async def page(
-        self, conn: Connection, state: ReleaseState | None, before: str, limit: int
-    ) -> list[Release]:
-        return list(map(_release, await self._page.all(conn, state=state, id=before, limit=limit)))
-
-    async def count(self, conn: Connection, state: ReleaseState | None) -> int:
-        return int(await self._count.value(conn, state=state))
 
     async def put_members(self, conn: Connection, members: list[Member]) -> None:
         await self._put_members.all(conn, **transpose(members, *Member.__dataclass_fields__))

@@ -10,6 +10,7 @@ from domain.live.gate import Secrecy
 from domain.live.publications import PublicationRef
 from stores.database import Connection
 from stores.live.listings import FeedFilter
+from stores.live.publications import listed_ref
 from stores.sql import Statement, equals
 from stores.state import current_epoch
 from stores.tables import Tables
@@ -71,8 +72,7 @@ class SiteStore:
         for each in wanted:
             params = each.where._asdict() | {"offset": each.offset, "limit": each.limit}
             rows = await self._slice(each.where.given).all(conn, **params)
-            refs = [PublicationRef(r[0], r[1], r[2], r[3], Secrecy.LISTED) for r in rows]
-            found[each] = Counted(refs, rows[0][4] if rows else 0)
+            found[each] = Counted(list(map(listed_ref, rows)), rows[0][4] if rows else 0)
         return found
 
     async def sitemap_rows(self, conn: Connection, offset: int, limit: int) -> list[Record]:

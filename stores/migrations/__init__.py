@@ -15,6 +15,10 @@ from domain.errors import SetupError
 from stores.database import connect_options
 
 
+class NotMigrated(SetupError):
+    pass
+
+
 def alembic_config(prefix: str, **attributes: Any) -> Config:
     config = Config(attributes={"prefix": prefix, **attributes})
     config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
@@ -57,5 +61,5 @@ def _upgrade(conn: Connection, prefix: str, allowed: bool) -> None:
     if not current <= {script.revision for script in scripts.walk_revisions()}:
         raise SetupError("A newer Masthead has migrated this database. Upgrade this one too.")
     if not allowed:
-        raise SetupError("The database needs migrating. Run `masthead migrate`.")
+        raise NotMigrated("The database needs migrating. Run `masthead migrate`.")
     command.upgrade(config, "head")

@@ -1,7 +1,7 @@
 """Questions about the channel log's past."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cache
 from typing import Any
 
@@ -9,12 +9,12 @@ from sqlalchemy import Text, bindparam, func, select
 
 from domain.routing.channels import Message, MessageKind
 from domain.routing.statistics import Activity
+from domain.times import EPOCH
 from stores.database import Connection
+from stores.paging import Paged
 from stores.routing.channel_log import like, read_message
-from stores.sql import Statement, count, equals, param
+from stores.sql import Statement, equals, param
 from stores.tables import Tables
-
-_BEGINNING = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +42,7 @@ class ChannelHistoryStore:
             "since": log.c.created_at >= param(log.c.created_at, "since"),
             "until": log.c.created_at < param(log.c.created_at, "until"),
         }
-        self._statements = cache(self._page_and_count)
+        self.newest = cache(self._newest)
         domain = func.coalesce(func.max(log.c.domain), "")
         self._activity = Statement(
             select(log.c.channel, domain, func.count(), func.max(log.c.created_at))
@@ -51,22 +51,17 @@ class ChannelHistoryStore:
             .order_by(log.c.channel)
         )
 
-    def _page_and_count(self, *tests: str) -> tuple[Statement, Statement]:
-        position = self._log.c.position
+    def _newest(self, *tests: str) -> Paged[Message]:
+        """The messages that pass the tests of these names."""
         rows = select(self._log).where(*(self._tests[name] for name in tests))
-        page = rows.where(position < param(position, "before")).order_by(position.desc())
-        return Statement(page.limit(bindparam("limit"))), count(rows)
-
-    async def page(
-        self, conn: Connection, where: HistoryFilter, before: int, limit: int
-    ) -> list[Message]:
-        given = where.parameters()
-        rows = await self._statements(*given)[0].all(conn, **given, before=before, limit=limit)
-        return [read_message(row) for row in rows]
-
-    async def count(self, conn: Connection, where: HistoryFilter) -> int:
-        given = where.parameters()
-        return int(await self._statements(*given)[1].value(conn, **given))
+        return Paged(
+            "messages",
+            rows,
+            self._log.c.position,
+            read=read_message,
+            descending=True,
+            max_page=1000,
+        )
 
     async def activity(self, conn: Connection, since: datetime | None) -> list[Activity]:
-        return [Activity(*row) for row in await self._activity.all(conn, since=since or _BEGINNING)]
+        return [Activity(*row) for row in await self._activity.all(conn, since=since or EPOCH)]

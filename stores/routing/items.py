@@ -8,7 +8,8 @@ from sqlalchemy.dialects.postgresql import insert
 
 from domain.routing.intake import Rejection
 from stores.database import Connection
-from stores.sql import Appends, Statement, among, count, param, transpose, unnest, upsert_one
+from stores.paging import Paged
+from stores.sql import Appends, Statement, among, param, transpose, unnest, upsert_one
 from stores.tables import Key, Tables, Time, primary, required, serial
 
 
@@ -63,11 +64,13 @@ class ItemStore:
         self._prune_rejections = Statement(
             delete(rejects).where(rejects.c.rejected_at < param(rejects.c.rejected_at, "before"))
         )
-        earlier = select(rejects).where(rejects.c.id < param(rejects.c.id, "before"))
-        self._rejections = Statement(
-            earlier.order_by(rejects.c.id.desc()).limit(bindparam("limit"))
+        self.rejections = Paged(
+            "rejected items",
+            select(rejects),
+            rejects.c.id,
+            read=lambda row: Rejection(**row),
+            descending=True,
         )
-        self._count_rejections = count(select(rejects))
 
         more = insert(tallies).from_select(list(tallies.c), unnest(*tallies.c))
         self._tally = Statement(
@@ -98,13 +101,6 @@ class ItemStore:
         rejected = [each for each in verdicts.values() if each]
         appends.add(self._forgive, ids=[id for id, each in verdicts.items() if not each])
         appends.add(self._reject, **transpose(rejected, *self._given))
-
-    async def rejections(self, conn: Connection, before: int, limit: int) -> list[Rejection]:
-        rows = await self._rejections.all(conn, before=before, limit=limit)
-        return [Rejection(**row) for row in rows]
-
-    async def count_rejections(self, conn: Connection) -> int:
-        return int(await self._count_rejections.value(conn))
 
     async def prune_rejections(self, conn: Connection, before: datetime) -> None:
         await self._prune_rejections.all(conn, before=before)

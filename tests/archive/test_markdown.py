@@ -301,3 +301,11 @@ def test_text_stays_as_written():
 
 def test_a_bundle_is_named_by_its_folder():
     assert read("title: T", "one/index.md").slug == "one"
+
+
+async def test_a_linked_folder_is_reported_and_not_followed(bring, write):
+    folder = write({"site/a.md": post("title: A"), "elsewhere/b.md": post("title: B")})
+    (folder / "site" / "more").symlink_to(folder / "elsewhere")
+    result = await bring(folder / "site")
+    assert list(result.entries) == ["a"]
+    assert "skipped: 1 links to folders" in result.out
