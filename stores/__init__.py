@@ -5,6 +5,7 @@ from stores.archive.origins import OriginStore
 from stores.archive.snapshots import SnapshotStore
 from stores.audit import AuditStore
 from stores.backlog import BacklogStore
+from stores.counts import CountStore
 from stores.deliveries.desk import DeliveryDeskStore
 from stores.deliveries.queue import DeliveryStore
 from stores.deliveries.sequencer import SequencerStore
@@ -42,6 +43,7 @@ class Stores:
     def __init__(self, prefix: str) -> None:
         self.tables = tables = Tables(prefix)
         self.state = StateStore(tables)
+        self.counts = CountStore(tables)
         self.tokens = TokenStore(tables)
         self.audit = AuditStore(tables)
         self.entries = EntryStore(tables)

@@ -4,6 +4,7 @@ from asyncpg import Record
 from sqlalchemy import JSON, Integer, Text, func, insert, select
 
 from domain.audit import AuditRecord
+from stores.counts import counted, total
 from stores.database import Connection
 from stores.paging import Paged
 from stores.sql import Appends, Statement, among, equals, param, transpose, unnest
@@ -34,8 +35,8 @@ class AuditStore:
         self._add = Statement(insert(audit).from_select(given, unnest(*given)))
         of_entry = select(audit).where(equals(audit.c.entry_id))
         self.whole, self.of_entry = (
-            Paged("audit", rows, audit.c.id, read=_record, descending=True)
-            for rows in (select(audit), of_entry)
+            Paged("audit", rows, audit.c.id, read=_record, descending=True, length=length)
+            for rows, length in ((select(audit), total(counted(tables, "audit"))), (of_entry, None))
         )
         wanted = unnest(audit.c.entry_id).subquery()
         newest = select(func.max(audit.c.id)).where(audit.c.entry_id == wanted.c.entry_id)

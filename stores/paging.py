@@ -31,8 +31,12 @@ class Paged(Generic[T]):
         descending: bool = False,
         max_page: int = MAX_PAGE,
         replanned: bool = False,
+        length: Select[*tuple[Any, ...]] | None = None,
     ) -> None:
-        """`read` makes a node, which has an attribute for each column of the key."""
+        """`read` makes a node, which has an attribute for each column of the key.
+
+        Without a query for its `length`, the rows are counted.
+        """
         types = {column.name: _CURSOR_TYPES.get(type(column.type), str) for column in key}
         self.order = Order[T](name, max_page=max_page, **types)
         self._read = read
@@ -44,7 +48,7 @@ class Paged(Generic[T]):
         self._first = Statement(first)
         self._later = Statement(first.where(position < start if descending else position > start))
         self._after = [f"after_{name}" for name in types]
-        self._count = count(rows)
+        self._count = count(rows) if length is None else Statement(length)
 
     async def rows(self, conn: Connection, window: Window, where: Mapping[str, object]) -> list[T]:
         """Return the window's nodes, and one more if there is one."""

@@ -1,6 +1,7 @@
 """EXPLAIN on every statement that the stores hold, against large tables."""
 
 import json
+from itertools import combinations
 
 from sqlalchemy import ARRAY, JSON, Boolean, DateTime, Integer, LargeBinary, Numeric, Uuid
 from sqlalchemy.dialects.postgresql import TSVECTOR
@@ -11,11 +12,10 @@ from tests.support.gateway import connect_once
 
 ROWS = 5000
 SMALL = {"product", "cursors", "tokens", "channels", "webhooks", "destinations", "tallies"}
-SMALL |= {"horizons", "inbox"}  # a row for each channel, and a queue that is kept empty
+SMALL |= {"horizons", "inbox", "changes"}  # a row for each channel, and queues that are kept empty
 WHOLE_TABLE = {
-    *("audit.whole.count", "terms.by_name.count", "releases.newest.count"),
-    *("submissions.queue.count", "items.rejections.count", "paths.all_redirects.count"),
-    *("delivery_desk.newest.count", "delivery_desk.totals"),
+    *("terms.by_name.count", "releases.newest.count"),
+    *("submissions.queue.count", "items.rejections.count"),
     *("paths.release_all", "documents.clear", "terms.of_vocabulary"),
 }
 """Statements whose job is to count, clear or list a whole table."""
@@ -41,6 +41,31 @@ def statements(holder, name):
     elif type(holder).__name__.endswith(("Store", "Stores", "Paged")):
         for key, each in vars(holder).items():
             yield from statements(each, f"{name}.{key.lstrip('_')}".lstrip("."))
+
+
+def on_demand(stores):
+    """The statements that are built for each mix of filters."""
+
+    def mixes(*names):
+        return [mix for size in range(len(names) + 1) for mix in combinations(names, size)]
+
+    found = [("language", *mix) for mix in mixes("type", "text", "tags_0", "range_0") if mix]
+    indexed = [mix for mix in found if {"text", "tags_0"} & set(mix)]
+    built = {
+        "feed": [stores.listings._pages(mix, 20) for mix in mixes("term", "vocabulary", "type")],
+        "feed count": [stores.listings._count(mix) for mix in mixes("term", "vocabulary", "type")],
+        "site": [stores.site._slice(mix) for mix in [(), ("type",), ("term", "vocabulary")]],
+        "candidates": [stores.finder._candidates(*mix) for mix in indexed],
+        "search": [stores.finder._ranked(*mix) for mix in found if "text" in mix],
+        "filtered feed": [stores.finder.feed(*mix) for mix in found],
+        "entries": [stores.finder.entries(*mix) for mix in mixes("state", "type", "owner", "ids")],
+        "history": [
+            stores.channel_history.newest(*mix)
+            for mix in mixes("channel", "item_id", "since", "until")
+        ],
+    }
+    for name, each in built.items():
+        yield from statements(each, name)
 
 
 def unaided(plan, partial, limited=False):
@@ -80,7 +105,7 @@ async def test_an_index_lies_under_each_statement(database_url, prefix):
         await conn.execute("set local plan_cache_mode = force_generic_plan")
         for way in ("enable_seqscan", "enable_mergejoin", "enable_hashjoin", "jit"):
             await conn.execute(f"set local {way} = off")
-        checked = list(statements(stores, ""))
+        checked = [*statements(stores, ""), *on_demand(stores)]
         for name, statement in checked:
             sql, parameters = statement.compiled
             nulls = f"({', '.join(['null'] * len(parameters))})" if parameters else ""
@@ -92,5 +117,5 @@ async def test_an_index_lies_under_each_statement(database_url, prefix):
             if scanned := large.intersection(unaided(explained["Plan"], partial)):
                 found[name] = scanned
     await conn.close()
-    assert len(checked) > 100
+    assert len(checked) > 300
     assert sorted(found.keys() - WHOLE_TABLE) == []

@@ -6,7 +6,7 @@ from functools import partial
 from app.background.content_tasks import content_loops
 from app.background.delivery_tasks import delivery_loops
 from app.background.loops import Loop
-from services import idempotency
+from services import counting, idempotency
 from services.live import scheduling
 from services.product import Product
 from services.routing import poller, redis_feed, retention, router
@@ -28,6 +28,7 @@ def server_loops(product: Product) -> Iterator[Loop]:
 def worker_loops(product: Product) -> Iterator[Loop]:
     """Any number of processes may share these."""
     yield Loop("scheduler", partial(scheduling.run_due, product))
+    yield Loop("counts", partial(counting.fold, product), poll=2)
     yield Loop("idempotency keys", partial(idempotency.prune, product), poll=600)
     yield from delivery_loops(product)
     yield from content_loops(product)

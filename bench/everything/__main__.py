@@ -37,6 +37,10 @@ PAST = [
         actor_name, actor_role, created_at, next_at, give_up_at, status, faults)
     select 'failed-' || n, 'post', 0, 'a.b', '{{}}', '', '', 3, now(), now(), now(), 'failed', 0
     from generate_series(0, {rounds}) n""",
+    # The log has grown by a message a minute.
+    """update masthead_messages set created_at =
+        now() - ((select max(position) from masthead_messages) - position) * interval '1 minute'""",
+    "vacuum full masthead_messages",
     "vacuum analyze",
 ]
 

@@ -34,6 +34,8 @@ async def read(call: Stopwatch, slug: str, term: str) -> None:
         await call(name, vocabulary="category")
     await call("entries", state="DRAFT")
     await call("entries", text=word)
+    await call("entries", "an absent word", text="zymurgy")
+    await call("search", "an absent word", text="zymurgy")
     await call("entries", author="nobody")
     await call("auditLog", entryId=entry["id"])
     await call("scheduledJobs", status="DONE")

@@ -20,7 +20,10 @@ async def deliveries(
     product: Product, actor: Actor, window: Window, where: dict[str, str | None]
 ) -> Page[Delivery]:
     actor.require(Role.ADMIN)
-    return await product.page(product.delivery_desk.newest, window, **where)
+    desk = product.delivery_desk
+    return await product.page(
+        desk.newest if where["entry_id"] is None else desk.of_entry, window, **where
+    )
 
 
 async def destinations(product: Product, actor: Actor) -> list[DestinationState]:

@@ -4,6 +4,7 @@ import asyncio
 from hashlib import sha256
 
 import orjson
+import structlog
 
 from domain import markdown
 from domain.actors import OPERATOR
@@ -12,10 +13,12 @@ from domain.errors import Refusal, SetupError
 from domain.live import finding, gate
 from services.editing.rendering import render
 from services.live import indexing
-from services.live.projection import refresh, reserve_paths
+from services.live.projection import TERM_TREE_LOCK, refresh, reserve_paths
 from services.product import Product, Unit
 
 BATCH = 500
+
+log = structlog.get_logger()
 
 
 def fingerprint(config: Config) -> str:
@@ -56,12 +59,16 @@ async def rebuild_if_needed(product: Product) -> None:
             await asyncio.sleep(0.1)
         if (await product.state.get(unit.conn)).fingerprint == wanted:
             return
+        await product.state.share_lock(unit.conn, TERM_TREE_LOCK)
         await product.paths.release_all(unit.conn)
         await indexing.start_afresh(unit)
         last = ""
         while ids := await product.entries.ids_after(unit.conn, last, BATCH):
+            if not last:
+                log.info("rebuilding every publication, as the settings or the renderer changed")
             for entry_id in ids:
                 await _rebuild(unit, entry_id)
+            await product.listings.rebuild(unit.conn, ids)
             await unit.appends.flush(unit.conn)
             last = ids[-1]
         await product.state.set_fingerprint(unit.conn, wanted)

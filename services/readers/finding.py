@@ -71,6 +71,8 @@ async def criteria(
         guarded = reader if spec.item is Kind.REFERENCE else None
         if guarded and not await references.readable(product, guarded, [given["equals"]]):
             wanted.tag_sets.append([])
+    if wanted.text is not None or wanted.tag_sets:
+        wanted.ids = await product.read(product.finder.few_ids, wanted)
     return wanted
 
 

@@ -7,6 +7,7 @@ from sqlalchemy import Integer, Text, bindparam, delete, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from domain.ingest.items import ItemRecord, Outcome
+from stores.counts import counted, total
 from stores.database import Connection
 from stores.paging import Paged
 from stores.sql import (
@@ -60,7 +61,9 @@ class IngestStore:
         self._put = Statement(upsert_one(items))
         self._get = Statement(select(items).where(equals(items.c.id)))
         having = select(items).where(equals(items.c.outcome))
-        self.by_outcome = Paged("ingested", having, items.c.id, read=_record)
+        counts = counted(tables, "ingested", "outcome")
+        length = total(counts, equals(counts.c.outcome))
+        self.by_outcome = Paged("ingested", having, items.c.id, read=_record, length=length)
         due = items.c.retry_at <= param(items.c.retry_at)
         self._due = Statement(select(items).where(due).order_by(items.c.retry_at).limit(limit))
         self._holder = Statement(select(keys.c.entry_id).where(among(keys.c.digest, "digests")))

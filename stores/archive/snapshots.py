@@ -16,6 +16,8 @@ LEFT_OUT = {
     "destinations": "transient: the health of the queue's destinations",
     "documents": "index, rebuilt on import",
     "measures": "index, rebuilt on import",
+    "counts": "kept by triggers",
+    "changes": "kept by triggers",
     "product": "each database has its own identity",
 }
 SECRET_COLUMNS = {

@@ -5,6 +5,7 @@ from datetime import datetime
 from sqlalchemy import Integer, bindparam, delete, func, null, select, update
 
 from domain.deliveries.queue import Delivery, DestinationState, Status
+from stores.counts import counted, summed, total
 from stores.database import Connection
 from stores.deliveries.queue import delivery_from
 from stores.paging import Paged
@@ -20,23 +21,37 @@ class DeliveryDeskStore:
             null().label(name) if name in {"payload", "text"} else c[name]
             for name in Delivery.__dataclass_fields__
         ]
-        matching = select(*shown).where(
-            *map(equals_if_given, (c.status, c.destination, c.entry_id))
-        )
-        self.newest = Paged(
-            "deliveries", matching, c.id, read=delivery_from, descending=True, replanned=True
+        matching = select(*shown).where(*map(equals_if_given, (c.status, c.destination)))
+        counts = counted(tables, "deliveries", "destination", "status")
+        length = total(counts, *map(equals_if_given, counts.c["status", "destination"]))
+        self.newest, self.of_entry = (
+            Paged(
+                "deliveries",
+                rows,
+                c.id,
+                read=delivery_from,
+                descending=True,
+                replanned=True,
+                length=n,
+            )
+            for rows, n in ((matching, length), (matching.where(equals(c.entry_id)), None))
         )
         self._get = Statement(select(*shown).where(equals(c.id)))
 
         pending = c.status == Status.PENDING.value
         # Every failed row is finished. Saying so lets the index of finished rows serve.
         failed = (c.status == Status.FAILED.value) & c.finished_at.is_not(None)
+        oldest = select(func.min(c.created_at)).where(
+            pending, c.destination == counts.c.destination
+        )
         self._totals = Statement(
             select(
-                c.destination,
-                *(func.count().filter(c.status == s.value).label(s.value) for s in Status),
-                func.min(c.created_at).filter(pending).label("oldest_pending_at"),
-            ).group_by(c.destination)
+                counts.c.destination,
+                *(summed(counts, counts.c.status == s.value).label(s.value) for s in Status),
+                oldest.scalar_subquery().label("oldest_pending_at"),
+            )
+            .group_by(counts.c.destination)
+            .having(summed(counts) > 0)
         )
         self._states = Statement(select(states))
 

@@ -99,6 +99,8 @@ class DeliveryStore:
         tables.index("deliveries_due", c.destination, c.due_at, c.id, where=pending)
         tables.index("deliveries_key", c.key, c.destination, c.id, where=pending)
         tables.index("deliveries_entry", c.entry_id)
+        tables.index("deliveries_sent", c.destination, c.id)
+        tables.index("deliveries_failed", c.id, where=c.status == Status.FAILED.value)
         tables.index("deliveries_ended", c.status, c.finished_at, where=c.finished_at.is_not(None))
         open_task = (c.destination == LBLOD) & (c.status != Status.DONE.value)
         tables.index("deliveries_task", c.key, unique=True, where=open_task)

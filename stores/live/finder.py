@@ -27,14 +27,16 @@ from sqlalchemy.dialects.postgresql import REGCONFIG
 from domain.editing.entries import Entry
 from domain.live.gate import Secrecy, State
 from domain.live.publications import PublicationRef
+from stores.counts import counted, total
 from stores.database import Connection
 from stores.editing.entries import entry_from
 from stores.live.publications import listed_ref
 from stores.paging import Paged
-from stores.sql import Statement, attributes, equals, param
+from stores.sql import Statement, among, attributes, equals, param
 from stores.state import current_epoch
 from stores.tables import END_OF_TIME, Tables
 
+FEW = 500
 _LANGUAGE = cast(bindparam("language", type_=Text), REGCONFIG)
 _TEXT = bindparam("text", type_=Text)
 _WORDS = func.websearch_to_tsquery(_LANGUAGE, _TEXT)
@@ -50,6 +52,8 @@ class Criteria:
     tag_sets: list[list[str]] = field(default_factory=list)
     """The revision has a tag of each set."""
     ranges: list[tuple[str, Decimal, Decimal]] = field(default_factory=list)
+    ids: list[str] | None = None
+    """All that can match, if those are few."""
     # For entries alone:
     state: State | None = None
     owner: str | None = None
@@ -77,11 +81,27 @@ class FinderStore:
         self._documents, self._measures = tables["documents"], tables["measures"]
         self._stems = Statement(select(func.tsvector_to_array(func.to_tsvector(_LANGUAGE, _TEXT))))
         self._ranked = lru_cache(200)(self._ranked_statement)
+        self._candidates = lru_cache(200)(self._candidates_statement)
         self.feed = lru_cache(200)(self._feed)
         self.entries = lru_cache(200)(self._entries)
 
     async def stems(self, conn: Connection, language: str, text: str) -> list[str]:
         return list(await self._stems.value(conn, language=language, text=text))
+
+    async def few_ids(self, conn: Connection, criteria: Criteria) -> list[str] | None:
+        """Return the entries that have the words and the tags, unless they are many.
+
+        The planner takes a value that it has not seen for a common one, and would walk the whole
+        list by date to find a page of it.
+        """
+        params = criteria.params
+        ids = await self._candidates(*params).replanned(conn, **params)
+        return [row[0] for row in ids] if len(ids) < FEW else None
+
+    def _candidates_statement(self, *shape: str) -> Statement:
+        # Materialized, it is planned without regard to the limit, and still stops there.
+        matches = select(self._documents.c.entry_id).where(*self._document_tests(shape))
+        return Statement(select(matches.cte().prefix_with("MATERIALIZED")).limit(FEW))
 
     async def ranked(
         self, conn: Connection, criteria: Criteria, before: tuple[Any, ...] | None, limit: int
@@ -137,22 +157,39 @@ class FinderStore:
         # A rare word wants the index and a common one a walk by date, so no one plan suits all.
         varies = not {"language", "type", "state", "owner"}.issuperset(shape)
         key = entries.c["updated_at", "id"]
-        return Paged("entries", rows, *key, read=entry_from, descending=True, replanned=varies)
+        length = (
+            self._kept_count(shape) if {"language", "type", "state"}.issuperset(shape) else None
+        )
+        return Paged(
+            "entries", rows, *key, read=entry_from, descending=True, replanned=varies, length=length
+        )
+
+    def _kept_count(self, shape: _Shape) -> Select[*tuple[Any, ...]]:
+        counts = counted(self._tables, "entries", "state", "type")
+        tests = [equals(counts.c[name]) for name in ("state", "type") if name in shape]
+        if "state" not in shape:
+            tests.append(counts.c.state != State.DELETED.value)
+        return total(counts, *tests)
+
+    def _document_tests(self, shape: _Shape) -> list[ColumnElement[Any]]:
+        words, tags = self._documents.c["words", "tags"]
+        tests: list[ColumnElement[Any]] = [words.op("@@")(_WORDS)] if "text" in shape else []
+        return tests + [tags.op("&&")(param(tags, n)) for n in shape if n.startswith("tags_")]
 
     def _matches(
         self, shape: _Shape, source: Table, revision: ColumnElement[Any]
     ) -> Iterator[ColumnElement[Any]]:
         documents = self._documents
-        if "text" in shape or "tags_0" in shape:
-            yield and_(documents.c.entry_id == source.c.id, documents.c.revision == revision)
+        if tests := self._document_tests(shape):
+            yield and_(
+                *tests, documents.c.entry_id == source.c.id, documents.c.revision == revision
+            )
         for name in shape:
             match name.partition("_"):
                 case "type", _, _:
                     yield equals(source.c.type)
-                case "text", _, _:
-                    yield documents.c.words.op("@@")(_WORDS)
-                case "tags", _, _:
-                    yield documents.c.tags.op("&&")(param(documents.c.tags, name))
+                case "ids", _, _:
+                    yield among(source.c.id, name)
                 case "range", _, n:
                     each = self._measures.alias()
                     low, high = (param(each.c.value, f"{end}_{n}") for end in ("low", "high"))

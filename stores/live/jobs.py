@@ -7,6 +7,7 @@ from sqlalchemy import Integer, Text, exists, or_, select, update
 
 from domain.audit import Action
 from domain.live.jobs import LEASE, Job, JobAction, JobStatus
+from stores.counts import counted, total
 from stores.database import Connection
 from stores.paging import Paged
 from stores.sql import Statement, among, attributes, equals, insert_one, longest_due, param
@@ -87,7 +88,9 @@ class JobStore:
         self._overtaken = Statement(select(or_(later_job, later_release, later_by_hand)))
 
         with_status = select(jobs).where(equals(jobs.c.status))
-        self.by_status = Paged("jobs", with_status, *order, read=_job)
+        counts = counted(tables, "jobs", "status")
+        length = total(counts, equals(counts.c.status))
+        self.by_status = Paged("jobs", with_status, *order, read=_job, length=length)
 
     async def add(self, conn: Connection, job: Job) -> None:
         await self._add.all(conn, **attributes(job))

@@ -1,4 +1,4 @@
-"""Feeds: the listable publications, in all or under a term."""
+"""Feeds: the listable publications, in all, under a term or in a vocabulary."""
 
 from collections import defaultdict
 from datetime import datetime
@@ -6,13 +6,25 @@ from functools import cache, lru_cache
 from itertools import repeat
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, any_, delete, exists, func, insert, select, true, tuple_
-from sqlalchemy.dialects.postgresql import aggregate_order_by
+from sqlalchemy import (
+    ColumnElement,
+    Select,
+    any_,
+    case,
+    delete,
+    func,
+    insert,
+    select,
+    true,
+    tuple_,
+)
+from sqlalchemy.dialects.postgresql import aggregate_order_by, array
 
 from domain.live.gate import Secrecy
 from domain.live.publications import PublicationRef
+from stores.counts import counted, total
 from stores.database import Connection
-from stores.sql import Statement, among, array_param, count, equals, param
+from stores.sql import Statement, among, array_param, equals, param
 from stores.state import current_epoch
 from stores.tables import END_OF_TIME, Key, Tables, Time, primary, required
 
@@ -39,11 +51,11 @@ class FeedPage(NamedTuple):
 class ListingStore:
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
-        # A publication is listed under its terms and all their ancestors,
-        # so that any term's feed is one range of the primary key.
+        # A publication is listed under its terms, all their ancestors and the names of their
+        # vocabularies, so that the feed of any of those is one range of the primary key.
         listings = tables.declare(
             "listings",
-            primary("term_id", Key, tables.belongs_to("terms")),
+            primary("term_id", Key),
             primary("published_at", Time),
             primary("entry_id", Key),
             required("type", Key),
@@ -51,7 +63,9 @@ class ListingStore:
         tables.index("listings_entry", listings.c.entry_id)
 
         terms, live = tables["terms"], tables["publications"]
-        lineage = func.unnest(func.array_append(terms.c.ancestor_ids, terms.c.id))
+        lineage = func.unnest(
+            func.array_cat(terms.c.ancestor_ids, array(terms.c["id", "vocabulary"]))
+        )
         rows = select(lineage, live.c.published_at, live.c.id, live.c.type).distinct()
         rows = rows.where(
             among(live.c.id, "ids"),
@@ -62,17 +76,13 @@ class ListingStore:
         self._fill = Statement(insert(listings).from_select(list(listings.c), rows))
         self._entries = Statement(select(listings.c.entry_id).where(equals(listings.c.term_id)))
         self._pages = lru_cache(200)(self._pages_statement)
-        self._count = cache(
-            lambda given: count(self._listed({name: param(live.c.slug, name) for name in given}))
-        )
+        self._count = cache(self._count_statement)
 
     def _listed(self, asked: dict[str, Any], limit: int | None = None) -> Select[*tuple[Any, ...]]:
         """Select (id, published_at), newest first: one page, or all without a limit."""
         terms, listings, live = (self._tables[n] for n in ("terms", "listings", "publications"))
-        source, id = (listings, listings.c.entry_id) if "term" in asked else (live, live.c.id)
-        in_vocabulary = (
-            terms.c.vocabulary == asked["vocabulary"] if "vocabulary" in asked else true()
-        )
+        by_terms = asked.keys() & {"term", "vocabulary"}
+        source, id = (listings, listings.c.entry_id) if by_terms else (live, live.c.id)
 
         query = select(id.label("id"), source.c.published_at).correlate_except(source)
         if "type" in asked:
@@ -81,11 +91,10 @@ class ListingStore:
             start = tuple_(asked["before_time"], asked["before_id"])
             query = query.where(tuple_(source.c.published_at, id) < start)
             query = query.order_by(source.c.published_at.desc(), id.desc()).limit(limit)
-        if "term" not in asked:
-            if "vocabulary" in asked:
-                its_terms = exists().where(terms.c.id == any_(live.c.term_ids), in_vocabulary)
-                query = query.where(its_terms.correlate_except(terms))
+        if not by_terms:
             return query.where(live.c.secrecy == Secrecy.LISTED.value)
+        if "term" not in asked:
+            return query.where(listings.c.term_id == asked["vocabulary"])
 
         # Several vocabularies may have a term of this slug: merge the newest of each.
         newest = query.where(listings.c.term_id == terms.c.id).lateral()
@@ -93,10 +102,36 @@ class ListingStore:
             select(newest)
             .select_from(terms.join(newest, true()))
             .correlate_except(terms, newest)
-            .where(terms.c.slug == asked["term"], in_vocabulary)
+            .where(*self._named(asked))
             .distinct()
             .order_by(newest.c.published_at.desc(), newest.c.id.desc())
             .limit(limit)
+        )
+
+    def _named(self, asked: dict[str, Any]) -> list[ColumnElement[bool]]:
+        """The tests that pick the terms of the slug asked for."""
+        terms = self._tables["terms"]
+        columns = {"term": terms.c.slug, "vocabulary": terms.c.vocabulary}
+        return [column == asked[name] for name, column in columns.items() if name in asked]
+
+    def _count_statement(self, given: tuple[str, ...]) -> Statement:
+        tables = self._tables
+        asked = {name: param(tables["terms"].c.slug, name) for name in given}
+        by_terms = asked.keys() & {"term", "vocabulary"}
+        counts = counted(tables, "listings" if by_terms else "publications", "under", "type")
+        kept = total(counts, *([counts.c.type == asked["type"]] if "type" in asked else ()))
+        if "term" not in asked:
+            under = asked.get("vocabulary", str(Secrecy.LISTED.value))
+            return Statement(kept.where(counts.c.under == under))
+        # A publication may have several terms of one slug, so their counts cannot be added up.
+        ids = select(tables["terms"].c.id).where(*self._named(asked)).subquery()
+        of_one = kept.where(counts.c.under == select(ids).scalar_subquery())
+        of_several = select(func.count()).select_from(self._listed(asked).subquery())
+        are_several = select(func.count() > 1).select_from(ids).scalar_subquery()
+        return Statement(
+            select(
+                case((are_several, of_several.scalar_subquery()), else_=of_one.scalar_subquery())
+            )
         )
 
     def _pages_statement(self, given: tuple[str, ...], limit: int) -> Statement:

@@ -5,6 +5,7 @@ from sqlalchemy.dialects.postgresql import insert
 
 from domain.editing.entries import Entry
 from domain.site.addresses import Redirect
+from stores.counts import counted, total
 from stores.database import Connection
 from stores.editing.entries import entry_from
 from stores.paging import Paged
@@ -72,7 +73,11 @@ class PathStore:
         )
         self._find = Statement(select(redirects).where(among(redirects.c.path, "paths")))
         self.all_redirects = Paged(
-            "redirects", select(redirects), redirects.c.path, read=lambda row: Redirect(*row)
+            "redirects",
+            select(redirects),
+            redirects.c.path,
+            read=lambda row: Redirect(*row),
+            length=total(counted(tables, "redirects")),
         )
         retarget = update(redirects).values(
             entry_id=param(redirects.c.entry_id, "to_entry"),

@@ -1,4 +1,4 @@
-"""What migrations need beyond Alembic's operations: guard triggers and compression."""
+"""What migrations need beyond Alembic's operations: triggers and compression."""
 
 from alembic import op
 
@@ -34,3 +34,41 @@ def compress_quickly(table: str, *columns: str) -> None:
         EXCEPTION WHEN feature_not_supported THEN NULL;
         END $$
     """)
+
+
+def keep_counts(prefix: str, table: str, *facets: str) -> None:
+    """Count the table's rows by up to two of its columns, and have triggers keep that current."""
+    function, on = f"{prefix}_count_{table}", f"ON {prefix}_{table}"
+
+    def key(row: str) -> str:
+        return ", ".join(
+            [f"'{table}'", *(f"{row}.{name}::text" for name in facets), "''", "''"][:3]
+        )
+
+    def note(rows: str, sign: str) -> str:
+        return (
+            f"INSERT INTO {prefix}_changes SELECT {key(rows)}, {sign}count(*) "
+            f"FROM {rows} GROUP BY 1, 2, 3"
+        )
+
+    op.execute(f"""
+        CREATE FUNCTION {function}() RETURNS trigger LANGUAGE plpgsql AS $$
+        BEGIN
+            CASE TG_OP
+            WHEN 'INSERT' THEN {note("added", "")};
+            WHEN 'DELETE' THEN {note("removed", "-")};
+            ELSE INSERT INTO {prefix}_changes VALUES ({key("OLD")}, -1), ({key("NEW")}, 1);
+            END CASE;
+            RETURN NULL;
+        END $$
+    """)
+    events = {
+        "added": f"INSERT {on} REFERENCING NEW TABLE AS added",
+        "removed": f"DELETE {on} REFERENCING OLD TABLE AS removed",
+    }
+    if facets:
+        differs = " OR ".join(f"OLD.{name} <> NEW.{name}" for name in facets)
+        events["moved"] = f"UPDATE {on} FOR EACH ROW WHEN ({differs})"
+    for name, event in events.items():
+        op.execute(f"CREATE TRIGGER count_{name} AFTER {event} EXECUTE FUNCTION {function}()")
+    op.execute(note(f"{prefix}_{table}", ""))

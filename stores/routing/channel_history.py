@@ -5,11 +5,11 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Text, bindparam, func, select
+from sqlalchemy import ColumnElement, FromClause, Text, bindparam, func, select, true
 
 from domain.routing.channels import Message, MessageKind
 from domain.routing.statistics import Activity
-from domain.times import EPOCH
+from stores.counts import counted, summed, total
 from stores.database import Connection
 from stores.paging import Paged
 from stores.routing.channel_log import like, read_message
@@ -35,33 +35,54 @@ class HistoryFilter:
 class ChannelHistoryStore:
     def __init__(self, tables: Tables) -> None:
         self._log = log = tables["messages"]
-        self._tests = {
-            "channel": equals(log.c.channel),
-            "pattern": log.c.channel.like(bindparam("pattern", type_=Text)),
-            "item_id": equals(log.c.item_id),
-            "since": log.c.created_at >= param(log.c.created_at, "since"),
-            "until": log.c.created_at < param(log.c.created_at, "until"),
-        }
+        self._counts = counts = counted(tables, "messages", "channel", "kind")
         self.newest = cache(self._newest)
-        domain = func.coalesce(func.max(log.c.domain), "")
-        self._activity = Statement(
-            select(log.c.channel, domain, func.count(), func.max(log.c.created_at))
-            .where(log.c.kind == MessageKind.PUBLISHED.value, self._tests["since"])
-            .group_by(log.c.channel)
-            .order_by(log.c.channel)
-        )
+
+        def activity(
+            rows: FromClause, count: ColumnElement[int], *tests: ColumnElement[bool]
+        ) -> Statement:
+            """Each channel's count, with the domain and the time of the last item that it got."""
+            published = MessageKind.PUBLISHED.value
+            sums = select(rows.c.channel, count.label("n")).where(rows.c.kind == published, *tests)
+            got = sums.group_by(rows.c.channel).having(count > 0).subquery()
+            # Written as a range, it fits the index by channel whatever the statistics.
+            its = log.c.channel.between(got.c.channel, got.c.channel), log.c.kind == published
+            newest_first = log.c.channel.desc(), log.c.position.desc()
+            last = select(log).where(*its).order_by(*newest_first).limit(1).lateral()
+            each = select(got.c.channel, last.c.domain, got.c.n, last.c.created_at)
+            return Statement(each.join_from(got, last, true()).order_by(got.c.channel))
+
+        self._activity = activity(counts, summed(counts))
+        self._recent_activity = activity(log, func.count(), _test(log, "since"))
 
     def _newest(self, *tests: str) -> Paged[Message]:
         """The messages that pass the tests of these names."""
-        rows = select(self._log).where(*(self._tests[name] for name in tests))
+        log, counts, length = self._log, self._counts, None
+        if {"channel", "pattern"}.issuperset(tests):
+            length = total(counts, *(_test(counts, name) for name in tests))
         return Paged(
             "messages",
-            rows,
-            self._log.c.position,
+            select(log).where(*(_test(log, name) for name in tests)),
+            log.c.position,
             read=read_message,
             descending=True,
             max_page=1000,
+            replanned=True,
+            length=length,
         )
 
     async def activity(self, conn: Connection, since: datetime | None) -> list[Activity]:
-        return [Activity(*row) for row in await self._activity.all(conn, since=since or EPOCH)]
+        statement = self._recent_activity if since else self._activity
+        return [Activity(*row) for row in await statement.replanned(conn, since=since)]
+
+
+def _test(rows: FromClause, name: str) -> ColumnElement[bool]:
+    match name:
+        case "pattern":
+            return rows.c.channel.like(bindparam(name, type_=Text))
+        case "since":
+            return rows.c.created_at >= param(rows.c.created_at, name)
+        case "until":
+            return rows.c.created_at < param(rows.c.created_at, name)
+        case _:
+            return equals(rows.c[name])

@@ -21,6 +21,7 @@ from sqlalchemy.dialects.postgresql import insert as upsert
 
 from domain.routing.channels import Message, MessageKind
 from domain.routing.intake import is_entry_id
+from stores.counts import counted, total
 from stores.database import Connection
 from stores.sql import Appends, Statement, among, count, equals, param, transpose, unnest
 from stores.tables import Key, Tables, Time, optional, primary, required, serial
@@ -81,7 +82,7 @@ class ChannelLogStore:
             "horizons", primary("channel", Key), required("position", BigInteger)
         )
         tables.index("messages_item", log.c.item_id)
-        tables.index("messages_time", log.c.created_at, using="brin")
+        tables.index("messages_time", log.c.created_at)
         tables.index("messages_channel", log.c.channel, log.c.position)
 
         self._enqueue = Statement(insert(inbox).from_select(["item_id"], unnest(inbox.c.item_id)))
@@ -117,11 +118,14 @@ class ChannelLogStore:
         self._waiting = count(select(inbox))
         # Each has a form for a name, which an index serves, and one for a pattern.
         pattern = bindparam("pattern", type_=Text)
-        chosen = {False: equals(log.c.channel), True: log.c.channel.like(pattern)}
-        lost = {False: equals(horizons.c.channel), True: horizons.c.channel.like(pattern)}
+        counts = counted(tables, "messages", "channel")
+        chosen, lost, kept = (
+            {False: equals(each.c.channel), True: each.c.channel.like(pattern)}
+            for each in (log, horizons, counts)
+        )
         horizon = select(func.coalesce(func.max(horizons.c.position), 0))
         self._of_channel = {key: Statement(later.where(test)) for key, test in chosen.items()}
-        self._count = {key: count(select(log).where(test)) for key, test in chosen.items()}
+        self._count = {key: Statement(total(counts, test)) for key, test in kept.items()}
         self._horizon = {key: Statement(horizon.where(test)) for key, test in lost.items()}
         last = select(func.max(log.c.position)).scalar_subquery()
         self._end = Statement(select(func.coalesce(last, horizon.scalar_subquery())))
