@@ -35,6 +35,7 @@ async def route_and_feed(product):
 
 async def test_redis_gets_the_exact_message(launch, redis_server, monkeypatch):
     monkeypatch.setattr(redis_feed, "SCRIPT_BYTES", 3000)
+    monkeypatch.setattr(redis_feed, "BATCH_BYTES", 5000)
     gateway = await launch(redis_url=redis_server.url, routing={"redis": {"channel_prefix": "p/"}})
     cases = json.loads((CASES / "redis-messages.json").read_text())
     async with consuming(redis_server, "p/*") as consumer:

@@ -131,6 +131,8 @@ async def test_the_wheel_serves_and_publishes_on_a_private_cluster(tmp_path):
             editor = Client(http, masthead.token())
             entry = await editor.create("潮汐")
             shown = await Client(http).publication(entry, "url")
+            for path in ("/posts/潮汐", "/_theme/site.css", "/console", "/console/main.js"):
+                assert (await http.get(path)).is_success, path
         assert shown == {"url": f"{server.url}/posts/%E6%BD%AE%E6%B1%90"}
         _, _, _, _, sockets, address, *_ = (
             (data / "postgres/postmaster.pid").read_text().split("\n")

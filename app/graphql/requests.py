@@ -8,10 +8,10 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from cachetools import LRUCache
-from starlette.requests import ClientDisconnect
 from starlette.types import Receive
 
-from domain.errors import Refusal, TooLarge
+from app.bodies import read_body
+from domain.errors import Refusal
 
 _KINDS = {"query": str, "variables": dict, "operationName": str, "extensions": dict}
 PERSISTED_CHARACTERS = 4 * 2**20
@@ -71,17 +71,8 @@ def from_query_string(query_string: bytes) -> GraphQLRequest:
 async def from_body(headers: dict[bytes, bytes], receive: Receive, limit: int) -> GraphQLRequest:
     if headers.get(b"content-type", b"").partition(b";")[0].strip().lower() != b"application/json":
         raise UnsupportedMediaType("request.malformed", "Send Content-Type: application/json.")
-    body = bytearray()
-    size = int(headers.get(b"content-length", 0))
-    while size <= limit:
-        message = await receive()
-        if message["type"] == "http.disconnect":
-            raise ClientDisconnect
-        body += message.get("body", b"")
-        size = len(body)
-        if size <= limit and not message.get("more_body"):
-            return GraphQLRequest.of(_read_json(body, "body"))
-    raise TooLarge("the bytes of a request", limit)
+    body = await read_body(receive, limit, headers.get(b"content-length"))
+    return GraphQLRequest.of(_read_json(body, "body"))
 
 
 def _read_json(text: str | bytearray, field: str) -> Any:

@@ -8,7 +8,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from domain.errors import Refusal, TooLarge, Unauthenticated
+from app.bodies import read_body
+from domain.errors import Refusal, Unauthenticated
 from domain.melding.obligations import published_in
 from domain.melding.settings import MeldingConfig, is_iri
 from services.melding import lblod
@@ -33,11 +34,8 @@ def _lblod_routes(product: Product, settings: MeldingConfig) -> Iterator[Route]:
     rulebook = Rulebook(product, settings)
 
     async def submit(request: Request) -> dict[str, object]:
-        body = bytearray()
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > settings.max_delta_bytes:
-                raise TooLarge("the bytes of a delta", settings.max_delta_bytes)
+        length = request.headers.get("content-length")
+        body = await read_body(request.receive, settings.max_delta_bytes, length)
         try:
             resources = published_in(orjson.loads(body))
         except ValueError as error:

@@ -4,7 +4,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from domain.errors import Refusal, TooLarge
+from app.bodies import read_body
+from domain.errors import Refusal
 from services.ingest import events
 from services.product import Product
 
@@ -15,12 +16,9 @@ def route(product: Product) -> Route:
     async def receive(request: Request) -> Response:
         signature = request.headers.get("x-openvibe-signature-v2", "")
         timestamp = request.headers.get("x-openvibe-timestamp")
-        body = bytearray()
+        length = request.headers.get("content-length")
         try:
-            async for chunk in request.stream():
-                body += chunk
-                if len(body) > MAX_EVENT_BYTES:
-                    raise TooLarge("the bytes of an event", MAX_EVENT_BYTES)
+            body = await read_body(request.receive, MAX_EVENT_BYTES, length)
             return JSONResponse(await events.receive(product, bytes(body), signature, timestamp))
         except Refusal as refusal:
             problem = refusal.extensions | {"detail": str(refusal)}

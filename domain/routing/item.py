@@ -1,6 +1,5 @@
 """A classified item, and the message that each of its channels gets."""
 
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any, ClassVar, Self
 
@@ -16,15 +15,16 @@ from pydantic import (
 )
 
 NO_DATE = datetime(1, 1, 1, tzinfo=UTC)
+_MINUTE = timedelta(minutes=1)
 
 
 def _read_time(value: object) -> datetime:
-    with suppress(ValueError):
+    try:
         time = datetime.fromisoformat(value.upper()) if isinstance(value, str) else value
-        if isinstance(time, datetime):
-            offset = time.utcoffset()
-            if offset is not None and not offset % timedelta(minutes=1):
-                return time
+    except ValueError:
+        time = None
+    if isinstance(time, datetime) and time.tzinfo and not (time.utcoffset() or _MINUTE) % _MINUTE:
+        return time
     raise ValueError("Give an RFC 3339 time with an offset.")
 
 

@@ -54,7 +54,7 @@ class Test(Model):
     gte: float | None = None
 
     def passes(self, value: Any) -> bool:
-        if self.present is not None and self.present == (value in (None, "", [])):
+        if self.present is not None and self.present != (bool(value) or value == 0):
             return False
         values = value if isinstance(value, list) else (value,)
         return (

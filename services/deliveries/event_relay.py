@@ -11,7 +11,7 @@ from domain.deliveries.settings import EventsConfig
 from domain.live.gate import Secrecy
 from services.deliveries.destination import Destination, answered
 from services.deliveries.search_relays import keep_current
-from services.network.oauth import TOKEN_TIMEOUT, ServiceClient
+from services.network.oauth import ServiceClient
 from services.network.outbound import Answer
 from services.product import Product
 from services.tracing import Trace
@@ -27,11 +27,11 @@ class EventRelay(Destination):
 
     def __init__(self, product: Product, settings: EventsConfig) -> None:
         super().__init__(product)
-        self._call_timeout = settings.timeout_seconds
-        self.timeout = TOKEN_TIMEOUT + 2 * settings.timeout_seconds
+        grant = "openvibe.events", "events.event.publish"
         self._events = ServiceClient(
-            product.config.network, settings.url or "", "openvibe.events", "events.event.publish"
+            product.config.network, settings.url or "", *grant, settings.timeout_seconds
         )
+        self.timeout = self._events.seconds_for(calls=2)
 
     @property
     def secrets(self) -> Iterable[str]:
@@ -53,9 +53,7 @@ class EventRelay(Destination):
     async def send(self, http: httpx.AsyncClient, rows: list[Delivery]) -> list[Outcome]:
         events = [_envelope(row) | _trace_id(row) for row in rows]
         body = events[0] if len(events) == 1 else {"events": events}
-        answer = await self._events.call(
-            http, "POST", "/api/v1/events", timeout=self._call_timeout, json=body
-        )
+        answer = await self._events.call(http, "POST", "/api/v1/events", json=body)
         verdict = _verdict(answer)
         if verdict is not Verdict.FAILED or len(rows) == 1:
             return [answered(verdict, answer)] * len(rows)

@@ -13,7 +13,7 @@ from domain.deliveries.documents import Document
 from domain.deliveries.queue import OPENSEARCH, SEARCH, Delivery, Outcome, Verdict
 from domain.deliveries.settings import OpenSearchConfig, SearchConfig
 from services.deliveries.destination import Destination, answered, doubling
-from services.network.oauth import TOKEN_TIMEOUT, ServiceClient
+from services.network.oauth import ServiceClient
 from services.network.outbound import Answer, call
 from services.product import Product
 
@@ -58,11 +58,11 @@ class SearchRelay(_IndexRelay):
 
     def __init__(self, product: Product, settings: SearchConfig) -> None:
         super().__init__(product)
-        self._call_timeout = settings.timeout_seconds
-        self.timeout = TOKEN_TIMEOUT + 2 * settings.timeout_seconds
+        grant = "openvibe.search", "search.document.write"
         self._search = ServiceClient(
-            product.config.network, settings.url or "", "openvibe.search", "search.document.write"
+            product.config.network, settings.url or "", *grant, settings.timeout_seconds
         )
+        self.timeout = self._search.seconds_for(calls=2)
 
     @property
     def secrets(self) -> Iterable[str]:
@@ -96,11 +96,10 @@ class SearchRelay(_IndexRelay):
 
     async def _write(self, http: httpx.AsyncClient, document: Document) -> Answer:
         path = "/api/v1/documents/{owner}/{type}/{id}".format_map(document)
-        timeout = self._call_timeout
         if document["deleted"]:
             path += f"?revision={document['revision']}"
-            return await self._search.call(http, "DELETE", path, timeout=timeout)
-        return await self._search.call(http, "PUT", path, timeout=timeout, json=document)
+            return await self._search.call(http, "DELETE", path)
+        return await self._search.call(http, "PUT", path, json=document)
 
 
 class OpenSearchRelay(_IndexRelay):

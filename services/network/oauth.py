@@ -16,7 +16,10 @@ RENEW_BEFORE = 60
 class ServiceClient:
     """One service, with the token for its audience and scope. Keep it, so that the token is too."""
 
-    def __init__(self, network: NetworkConfig, url: str, audience: str, scope: str = "") -> None:
+    def __init__(
+        self, network: NetworkConfig, url: str, audience: str, scope: str, timeout: float
+    ) -> None:
+        self._timeout = timeout
         self._url = url.rstrip("/")
         self._token_url = f"{(network.url or '').rstrip('/')}/oauth/token"
         secret = network.client_secret
@@ -25,7 +28,8 @@ class ServiceClient:
             "client_id": network.client_id,
             "client_secret": secret.get_secret_value() if secret else "",
             "audience": audience,
-        } | ({"scope": scope} if scope else {})
+            "scope": scope,
+        }
         self._token = ""
         self._renew_at = 0.0
         self._fetching = asyncio.Lock()
@@ -35,13 +39,15 @@ class ServiceClient:
         """What must not be kept of an answer that echoes it."""
         return [self._grant["client_secret"], self._token]
 
-    async def call(
-        self, http: httpx.AsyncClient, method: str, path: str, *, timeout: float, **options: Any
-    ) -> Answer:
+    def seconds_for(self, calls: int) -> float:
+        """The longest that so many calls can take, with fetching a token."""
+        return TOKEN_TIMEOUT + calls * self._timeout
+
+    async def call(self, http: httpx.AsyncClient, method: str, path: str, **options: Any) -> Answer:
         """Raises `Unreachable` if no token or no answer came. A 401 drops the token."""
         token = await self._current_token(http)
         options["headers"] = {**options.get("headers", {}), "Authorization": f"Bearer {token}"}
-        answer = await call(http, method, self._url + path, timeout=timeout, **options)
+        answer = await call(http, method, self._url + path, timeout=self._timeout, **options)
         if answer.status == 401 and token == self._token:
             self._renew_at = 0
         return answer

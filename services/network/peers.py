@@ -37,6 +37,8 @@ class Peer:
         config, clients = product.config, _clients.setdefault(product, {})
         if self not in clients:
             url = getattr(config, self.section).url
-            clients[self] = ServiceClient(config.network, url, self.audience, self.scope)
+            clients[self] = ServiceClient(
+                config.network, url, self.audience, self.scope, self.timeout
+            )
         async with open_client() as http:
-            return await clients[self].call(http, method, path, timeout=self.timeout, **options)
+            return await clients[self].call(http, method, path, **options)

@@ -33,10 +33,10 @@ class Batch:
         return len(self.items)
 
 
-def read_batch(product: Product, arrivals: Iterable[tuple[str, object]]) -> Batch:
+async def read_batch(product: Product, arrivals: Iterable[tuple[str, object]]) -> Batch:
     """Sort raw items, each given with its source, into the good and the bad."""
     batch = Batch()
-    for place, (source, raw) in enumerate(arrivals):
+    async for place, (source, raw) in router.taking_turns(enumerate(arrivals)):
         try:
             item, encoded = read_item(raw)
             require_own_id(item)
@@ -52,9 +52,8 @@ def read_batch(product: Product, arrivals: Iterable[tuple[str, object]]) -> Batc
 
 
 async def store(unit: Unit, batch: Batch) -> None:
-    """The caller holds the router's lock."""
     items = unit.product.items
-    items.put(unit.appends, batch.encoded, unit.now)
+    await items.put(unit.conn, batch.encoded, unit.now)  # the bulk, before the router's lock
     items.settle(unit.appends, batch.verdicts)
     await router.record(unit, [(item.id, item) for item in batch.items])
 
@@ -63,9 +62,8 @@ async def route_items(product: Product, actor: Actor, items: list[object]) -> Ba
     actor.require(Role.EDITOR)
     if len(items) > MAX_ITEMS:
         raise TooLarge("the items of one call", MAX_ITEMS, field="items")
-    batch = read_batch(product, (("routeItems", raw) for raw in items))
+    batch = await read_batch(product, (("routeItems", raw) for raw in items))
     async with product.transaction(actor) as unit:
-        await router.lock(unit)
         await store(unit, batch)
     return batch
 

@@ -10,7 +10,7 @@ from domain.audit import Action
 from domain.errors import Conflict
 from domain.routing.settings import PollerConfig
 from services.product import Product
-from services.routing import intake, item_search, router
+from services.routing import intake, item_search
 from services.routing.item_search import Index, ItemSearch, Json, SearchFailed, Snapshot
 from stores.database import Connection
 
@@ -63,9 +63,9 @@ class Poller:
         async with aclosing(search.pages(snapshot, self._query(field, cursor), field)) as pages:
             async for hits in pages:
                 arrivals = ((h["_index"], {**h.get("_source", {}), "id": h["_id"]}) for h in hits)
-                batch = intake.read_batch(product, arrivals)
+                batch = await intake.read_batch(product, arrivals)
                 async with product.transaction(OPERATOR) as unit:
-                    await router.lock(unit)
+                    await product.state.lock(unit.conn, POLL)
                     if await product.state.cursor(unit.conn, name) != cursor:
                         return  # another process is ahead, or a backfill has begun
                     await intake.store(unit, batch)
@@ -104,7 +104,7 @@ async def backfill(product: Product, actor: Actor, since: datetime | None) -> No
     _settings(product)
     start = max(_milliseconds(since), 0) if since else 0
     async with product.transaction(actor) as unit:
-        await router.lock(unit)
+        await product.state.lock(unit.conn, POLL)
         for name in (f"{POLL}:{field}" for field in _ARRIVAL):
             cursor = await product.state.cursor(unit.conn, name) or 0
             # Always a change, so that a poll that is under way notices and gives up.

@@ -1,6 +1,8 @@
 """Feeding the channel log to Redis, for consumers that use plain pub/sub or Streams."""
 
+from bisect import bisect
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 import orjson
@@ -14,22 +16,22 @@ from services.product import Product, Unit
 from services.routing import router
 
 CURSOR = "redis"
-BATCH = 2000
-SCRIPT_BYTES = 2 * 2**20
+BATCH = 6000
+BATCH_BYTES = 16 * 2**20
+SCRIPT_BYTES = 6 * 2**20
 """Redis writes to no consumer while a script runs, and drops one whose buffer grows too large."""
 
 # Redis notes what it has been fed in the same step, so a resend after a crash is harmless.
 # Each item's JSON crosses the wire once, however many channels it goes to.
 _SEND = """
 local fed = redis.call('GET', KEYS[1]) or '0'
-local streams, length, tails = ARGV[2], ARGV[3], {}
+local streams, length = ARGV[2], ARGV[3]
 redis.call('ZREMRANGEBYSCORE', KEYS[2], 0, ARGV[4])
 local ok, failure = pcall(function()
     for _, send in ipairs(cjson.decode(ARGV[1])) do
         local position, channel, opening, n, is_entry = unpack(send)
         if tonumber(position) > tonumber(fed) then
-            tails[n] = tails[n] or string.sub(ARGV[4 + n], 2)
-            local text = opening .. tails[n]
+            local text = opening .. ARGV[4 + n]
             if streams ~= '' then
                 redis.call('XADD', streams .. channel, 'MAXLEN', '~', length, '*',
                     'position', position, 'message', text)
@@ -84,13 +86,22 @@ async def feed_batch(product: Product, redis: Redis) -> bool:
             # No crash leaves Redis in a later batch: the database was restored from a backup.
             await redis.delete(*keys)
             return True
-        sends, reached = await _sends(unit, messages, int(fed or 0), set(map(int, entries)))
+        sends, reached = await _sends(
+            unit, await _that_fit(unit, messages), int(fed or 0), set(map(int, entries))
+        )
         streams = f"{prefix}:stream:" if settings.streams else ""
         script = redis.register_script(_SEND)
         for plan, items in _portions(sends):
             await script(keys, [plan, streams, settings.stream_length, position, *items])
         await product.state.advance_cursor(unit.conn, CURSOR, reached)
-    return len(messages) == BATCH and reached == messages[-1].position
+    return reached > position and (len(messages) == BATCH or reached < messages[-1].position)
+
+
+async def _that_fit(unit: Unit, messages: list[Message]) -> list[Message]:
+    """Return the first messages, whose items together may be held in memory."""
+    sizes = await unit.product.items.sizes(unit.conn, list({each.item_id for each in messages}))
+    totals = list(accumulate(sizes.pop(each.item_id, 0) for each in messages))
+    return messages[: bisect(totals, BATCH_BYTES) + 1]
 
 
 async def _sends(
@@ -136,7 +147,7 @@ async def _sends(
 
 
 def _portions(sends: list[_Send]) -> Iterator[tuple[bytes, list[bytes]]]:
-    """Yield what each run of the script gets: its list of sends, and their distinct items."""
+    """Yield what each run of the script gets: its list of sends, and the rest of each item."""
     plan: list[object] = []
     numbers: dict[bytes, int] = {}
     size = 0
@@ -147,5 +158,5 @@ def _portions(sends: list[_Send]) -> Iterator[tuple[bytes, list[bytes]]]:
         )
         size += len(send.json)
         if size > SCRIPT_BYTES or send is sends[-1]:
-            yield orjson.dumps(plan), list(numbers)
+            yield orjson.dumps(plan), [json[1:] for json in numbers]
             plan, numbers, size = [], {}, 0

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
+from typing import TypeVar
 
 import structlog
 
@@ -15,6 +16,7 @@ from domain.routing.rules import route
 from services.product import Product, Unit
 from stores.database import Connection
 
+T = TypeVar("T")
 INBOX = "inbox"
 LOG = "log"
 BATCH = 200
@@ -22,6 +24,14 @@ GATHER_SECONDS = 0.025
 MANY_CHANNELS = 30
 _ITEM_COLUMNS = frozenset({"html", "text", "classification", "facts"})
 log = structlog.get_logger()
+
+
+async def taking_turns(values: Iterable[T]) -> AsyncIterator[T]:
+    """Let other tasks run now and then. Else requests and the Redis feed would wait for a batch."""
+    for number, value in enumerate(values, start=1):
+        yield value
+        if number % 10 == 0:
+            await asyncio.sleep(0)
 
 
 def enqueue(unit: Unit, item_ids: list[str]) -> None:
@@ -56,10 +66,17 @@ async def route_batch(product: Product) -> bool:
 
 
 async def record(unit: Unit, items: Sequence[tuple[str, Item | None]]) -> None:
-    """Log the channels that each item gains, and those that an entry loses. Hold `lock` first."""
-    product, now = unit.product, unit.now
+    """Log the channels that each item gains, and those that an entry loses."""
+    product = unit.product
     domains = product.config.routing.domains
     channels = await product.channels.all(unit.conn)
+    chosen = [
+        route(item, domains, channels) if item else ([], [])
+        async for _, item in taking_turns(items)
+    ]
+
+    await lock(unit)
+    now = unit.now
     active: defaultdict[str, list[str]] = defaultdict(list)
     for row in await product.channel_log.routed(unit.conn, [item_id for item_id, _ in items]):
         if row.active:
@@ -67,8 +84,7 @@ async def record(unit: Unit, items: Sequence[tuple[str, Item | None]]) -> None:
 
     messages: list[Message] = []
     counts = Counter(items=len(items))
-    for item_id, item in items:
-        routes, dropped = route(item, domains, channels) if item else ([], [])
+    for (item_id, _), (routes, dropped) in zip(items, chosen, strict=True):
         had = active[item_id]
         if is_entry_id(item_id):
             wanted = {each.channel for each in routes}

@@ -3,7 +3,17 @@
 from collections.abc import Mapping
 from datetime import datetime
 
-from sqlalchemy import BigInteger, LargeBinary, Text, bindparam, delete, exists, func, select
+from sqlalchemy import (
+    BigInteger,
+    LargeBinary,
+    Text,
+    bindparam,
+    delete,
+    exists,
+    func,
+    select,
+    union_all,
+)
 from sqlalchemy.dialects.postgresql import insert
 
 from domain.routing.intake import Rejection
@@ -32,7 +42,9 @@ class ItemStore:
         tables.index("rejections_time", rejects.c.rejected_at)
         tallies = tables.declare("tallies", primary("name", Key), required("count", BigInteger))
 
-        new = insert(items).from_select(list(items.c), unnest(*items.c))
+        new = insert(items).from_select(
+            list(items.c), unnest(items.c.id, items.c.json).add_columns(param(items.c.stored_at))
+        )
         self._put = Statement(
             new.on_conflict_do_update(
                 index_elements=[items.c.id],
@@ -41,13 +53,21 @@ class ItemStore:
             )
         )
         self._get = Statement(select(items.c.id, items.c.json).where(among(items.c.id, "ids")))
+        live = tables["publications"].c
+        bulk = (items.c.id, items.c.json), (live.id, live.html)
+        self._sizes = Statement(
+            union_all(
+                *(select(id, func.octet_length(text)).where(among(id, "ids")) for id, text in bulk)
+            )
+        )
         newest = select(items.c.stored_at, items.c.id).order_by(items.c.stored_at.desc())
         self._recent = Statement(newest.limit(bindparam("limit")))
         unused = select(items.c.id).where(
             items.c.stored_at < param(items.c.stored_at, "before"),
             ~exists().where(tables["messages"].c.item_id == items.c.id),
         )
-        some = func.array(unused.limit(bindparam("limit")).correlate(None).scalar_subquery())
+        unused = unused.limit(bindparam("limit")).with_for_update(skip_locked=True)
+        some = func.array(unused.correlate(None).scalar_subquery())
         self._prune = Statement(
             delete(items).where(items.c.id == func.any(some)).returning(items.c.id)
         )
@@ -82,12 +102,16 @@ class ItemStore:
         self._tallies = Statement(select(tallies))
         self._set_cursor = Statement(upsert_one(tables["cursors"]))
 
-    def put(self, appends: Appends, encoded: Mapping[str, bytes], now: datetime) -> None:
-        ids = list(encoded)
-        appends.add(self._put, id=ids, json=list(encoded.values()), stored_at=[now] * len(ids))
+    async def put(self, conn: Connection, encoded: Mapping[str, bytes], now: datetime) -> None:
+        ids = sorted(encoded)  # so that batches which overlap cannot deadlock
+        await self._put.all(conn, id=ids, json=[encoded[id] for id in ids], stored_at=now)
 
     async def get(self, conn: Connection, ids: list[str]) -> dict[str, bytes]:
         return {row[0]: row[1] for row in await self._get.all(conn, ids=ids)}
+
+    async def sizes(self, conn: Connection, ids: list[str]) -> dict[str, int]:
+        """About how many bytes each item or entry has, found without reading them."""
+        return {row[0]: row[1] for row in await self._sizes.all(conn, ids=ids)}
 
     async def recent(self, conn: Connection, limit: int) -> list[tuple[datetime, str]]:
         return [(row[0], row[1]) for row in await self._recent.all(conn, limit=limit)]
