@@ -2,7 +2,9 @@
 
 import { render } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { erasePurgedCopies } from "./editor/copies.js";
 import { graphql } from "./lib/api.js";
+import { closeDialogs } from "./lib/dialogs.js";
 import * as auth from "./lib/session.js";
 import { can, session } from "./lib/session.js";
 import { Empty, html, Loaded, Screen, words } from "./lib/ui.js";
@@ -48,6 +50,7 @@ const SECTIONS = {
     list: lazy("./screens/releases.js", "Releases"),
     one: lazy("./screens/releases.js", "Release"),
   },
+  redirects: { role: "EDITOR", list: lazy("./screens/redirects.js", "Redirects") },
   channels: {
     role: "READER",
     list: lazy("./screens/channels.js", "Channels"),
@@ -100,7 +103,7 @@ function Console() {
 const show = (view) => render(view, document.getElementById("app"));
 
 function showSignIn(error) {
-  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  closeDialogs();
   show(html`<${SignIn} error=${error} start=${start} />`);
 }
 
@@ -121,6 +124,7 @@ async function start(token) {
     });
     Object.assign(session, ...(await Promise.all([graphql(VIEWER), product])));
     show(html`<${Console} key=${session.viewer.id} />`);
+    erasePurgedCopies();
   } catch (error) {
     showSignIn(error);
   }

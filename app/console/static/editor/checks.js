@@ -42,6 +42,7 @@ const REASONS = {
 
 function headline(gate, blockers) {
   if (blockers.length) return ["bad", "Cannot be published yet"];
+  if (gate.reasons.some(({ code }) => code === "takedown")) return ["bad", "Hidden from every reader"];
   if (!gate.listable) return ["bad", "Hidden from lists, feeds and channels"];
   if (!gate.indexable) return ["warn", "Listed, but kept out of search engines"];
   return ["good", "Listed, and open to search engines"];

@@ -2,10 +2,44 @@
 //
 // Each open editor has a slot of its own, so that no tab overwrites another's text.
 
+import { mutate } from "../lib/api.js";
+
+const PREFIX = "masthead:copy:";
+
 /** Copies that storage had no room for. They last as long as the page. */
 const unkept = new Map();
 
 const read = (key) => unkept.get(key) ?? localStorage.getItem(key);
+
+const keysFrom = (prefix) =>
+  [...Object.keys(localStorage), ...unkept.keys()].filter((key) => key.startsWith(prefix));
+
+/** A person's id may hold colons, so count from the end. */
+const entryOf = (key) => key.split(":").at(-2);
+
+/** Remove every copy of an entry, whoever wrote it and in whichever tab. */
+export function eraseCopies(entryId) {
+  for (const key of keysFrom(PREFIX)) if (entryOf(key) === entryId) remove(key);
+}
+
+/**
+ * Throws the server's refusal if the entry was purged. A query gives null for it, as for
+ * another author's entry, so ask with a mutation that can change nothing: no draft has version 0.
+ */
+export const refuseIfPurged = (entryId) =>
+  mutate("discardDraft(entryId: ID!, expectedVersion: Int!) { id }", {
+    entryId,
+    expectedVersion: 0,
+  }).catch((error) => {
+    if (error.code === "entity.purged" || error.isTemporary) throw error;
+  });
+
+/** No one opens a purged entry again, so its copies would otherwise stay for ever. */
+export async function erasePurgedCopies() {
+  for (const id of new Set(keysFrom(PREFIX).map(entryOf))) {
+    await refuseIfPurged(id).catch((error) => error.isTemporary || eraseCopies(id));
+  }
+}
 
 export class Copies {
   #prefix;
@@ -13,14 +47,13 @@ export class Copies {
   #inherited = {};
 
   constructor(person, entryId) {
-    this.#prefix = `masthead:copy:${person}:${entryId}:`;
+    this.#prefix = `${PREFIX}${person}:${entryId}:`;
     this.#slot = `${this.#prefix}${Date.now()}-${Math.random()}`;
   }
 
   /** The latest copy that another editor left. It stays until this one has its text safe. */
   inherit() {
-    const keys = [...Object.keys(localStorage), ...unkept.keys()];
-    const key = keys.filter((each) => each.startsWith(this.#prefix)).sort().at(-1);
+    const key = keysFrom(this.#prefix).sort().at(-1);
     this.#inherited = { key, text: key && read(key) };
     return JSON.parse(this.#inherited.text ?? null);
   }

@@ -43,7 +43,7 @@ export function History({ manuscript }) {
     });
   const item = ({ number, author, createdAt, message }) => html`<li>
     <button aria-pressed=${number === to} onClick=${() => select(number)}>
-      <strong>Revision ${number}</strong> ${number === entry.live?.number && html`<${Badge} of="LIVE" />`}
+      <strong>Revision ${number}</strong> ${number === entry.live?.number && html`<${Badge} of=${entry.takedown ? "TAKEN_DOWN" : "LIVE"} />`}
       <small>${nameIn(entry, author)} · <${Time} at=${createdAt} /></small>
       <small>${message}</small>
     </button>

@@ -5,7 +5,7 @@
 
 import { graphql, mutate, subscribe } from "../lib/api.js";
 import { session } from "../lib/session.js";
-import { Copies } from "./copies.js";
+import { Copies, eraseCopies, refuseIfPurged } from "./copies.js";
 import { CONTENT, OUTLOOK, STATUS } from "./fragments.js";
 
 const PAUSE_MS = 700;
@@ -39,6 +39,8 @@ export class Manuscript {
   rival;
   /** Whether the browser's storage took the latest edit. */
   isKeptHere = true;
+  /** Whether the entry has been erased, here or by someone else. */
+  isPurged = false;
 
   #queue = Promise.resolve();
   #timer;
@@ -70,7 +72,9 @@ export class Manuscript {
     return (this.isEdited && this.draft.outlook) || this.entry.head;
   }
 
-  async open() {
+  open = () => this.#inTurn(() => this.#open());
+
+  async #open() {
     const entry = await this.#read(`${STATUS} newest: head { number ${CONTENT} } ${DRAFTS}`);
     const copy = this.#copies.inherit();
     const draft = ownDraft(entry);
@@ -83,7 +87,6 @@ export class Manuscript {
     if (this.#isClosed) return;
     this.#sendLater(0);
     this.#follow();
-    this.onChange();
   }
 
   close() {
@@ -138,6 +141,13 @@ export class Manuscript {
       await this.#refresh();
     });
 
+  /** Erase the entry, on the server and in this browser. */
+  purge = (reason) =>
+    this.#inTurn(async () => {
+      await mutate("purgeEntry(entryId: ID!, reason: String!)", { entryId: this.id, reason });
+      this.#erase();
+    });
+
   /** Of two drafts by the same person, keep this one. */
   keepOwn = () =>
     this.#inTurn(async () => {
@@ -159,17 +169,30 @@ export class Manuscript {
 
   /** Steps that talk to the server run one at a time, since each needs the last one's version. */
   #inTurn(step) {
-    const result = this.#queue.then(step).finally(this.onChange);
+    const result = this.#queue
+      .then(() => (this.isPurged ? null : step()))
+      .catch((error) => {
+        if (error.code === "entity.purged") this.#erase();
+        throw error;
+      })
+      .finally(this.onChange);
     this.#queue = result.catch(() => {});
     return result;
+  }
+
+  #erase() {
+    this.isPurged = true;
+    this.close();
+    eraseCopies(this.id);
   }
 
   async #read(selection) {
     const { entry } = await graphql(`query($id: ID) { entry(id: $id) { ${selection} } }`, {
       id: this.id,
     });
-    if (!entry) throw new Error("There is no such entry, or it is another author's.");
-    return entry;
+    if (entry) return entry;
+    await refuseIfPurged(this.id);
+    throw new Error("There is no such entry, or it is another author's.");
   }
 
   async #revision(number) {
@@ -211,8 +234,9 @@ export class Manuscript {
         this.#keep();
       }
     }
+    const wasRestored = this.entry.state === "DELETED" && entry.state !== "DELETED";
     this.entry = entry;
-    if (this.#notice(draft)) this.#sendLater(0);
+    if (this.#notice(draft) || wasRestored) this.#sendLater(0);
   }
 
   async #checkDraft() {
@@ -238,7 +262,7 @@ export class Manuscript {
   }
 
   #keep() {
-    if (!this.isUnsent) return this.#copies.drop();
+    if (this.isPurged || !this.isUnsent) return this.#copies.drop();
     const copy = { base: this.base.number, version: this.draft.version, content: this.content };
     this.isKeptHere = this.#copies.keep(copy);
   }

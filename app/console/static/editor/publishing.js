@@ -7,6 +7,7 @@ import { fullTime } from "../lib/times.js";
 import { Badge, Button, Field, html, Time, toast, words } from "../lib/ui.js";
 import { cancelJob, nameIn } from "../screens/entries.js";
 import { Reach, Verdict } from "./checks.js";
+import { purge, retract, takeDown } from "./withdrawing.js";
 import * as workflow from "./workflow.js";
 
 export function Publishing({ manuscript }) {
@@ -15,16 +16,13 @@ export function Publishing({ manuscript }) {
   const isEditor = can("EDITOR");
   const step = (label, action, ...more) =>
     html`<${Button} onClick=${() => action(manuscript, ...more)}>${label}<//>`;
-  const change = (signature, values) =>
-    mutate(signature, { entryId: entry.id, ...values }).then(refresh);
   const setVisibility = (visibility) =>
-    change("setVisibility(entryId: ID!, visibility: Visibility!) { id }", { visibility }).catch(
-      ({ message }) => toast(message, "bad"),
-    );
-  const standing = (text, label, signature) =>
-    html`<div class="notice bad">
-      <span>${text}</span>${isEditor && step(label, () => change(signature))}
-    </div>`;
+    mutate("setVisibility(entryId: ID!, visibility: Visibility!) { id }", {
+      entryId: entry.id,
+      visibility,
+    })
+      .finally(refresh) // also after a failure, or the control would show what was refused
+      .catch(({ message }) => toast(message, "bad"));
 
   const job = (each) => html`<li class="row spread">
     <span>${words(each.action)} ${each.revision && `revision ${each.revision}`}<small>${fullTime(each.runAt)}</small></span>
@@ -50,10 +48,8 @@ export function Publishing({ manuscript }) {
     </section>
     <section aria-label="Status">
       <h2>Status</h2>
-      ${entry.takedown && standing(`Taken down: ${entry.takedown}`, "Lift", "liftTakedown(entryId: ID!) { id }")}
-      ${entry.retraction && standing(`Retracted: ${entry.retraction}`, "Lift", "liftRetraction(entryId: ID!) { id }")}
       <p>
-        ${live ? `Revision ${live.number} is live. ` : "Nothing is live. "}
+        ${live ? `Revision ${live.number} is ${entry.takedown ? "hidden by the takedown" : "live"}. ` : "Nothing is live. "}
         ${entry.publication && html`<a href=${entry.publication.url} target="_blank">View it</a>`}
       </p>
       <ul class="list">${entry.scheduled.map(job)}</ul>
@@ -63,6 +59,11 @@ export function Publishing({ manuscript }) {
         ${isEditor && (live || entry.scheduled.length > 0) && step("Unpublish", workflow.unpublish)}
         ${isEditor && step("Add to a release", workflow.addToRelease)}
         ${(isEditor || !live) && step("Delete", workflow.remove)}
+      </div>
+      <div class="row">
+        ${isEditor && !entry.takedown && step("Take down", takeDown)}
+        ${isEditor && step(entry.retraction ? "Change the notice" : "Retract", retract)}
+        ${can("ADMIN") && entry.state !== "DELETED" && step("Purge", purge)}
       </div>
     </section>
     <section aria-label="Review">

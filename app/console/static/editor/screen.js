@@ -2,9 +2,20 @@
 
 import { useEffect, useMemo, useReducer, useState } from "preact/hooks";
 import { mutate } from "../lib/api.js";
-import { confirm } from "../lib/dialogs.js";
+import { closeDialogs, confirm } from "../lib/dialogs.js";
 import { can } from "../lib/session.js";
-import { Badge, Button, html, Loaded, Problem, toast, useTitle, words } from "../lib/ui.js";
+import {
+  Button,
+  Empty,
+  html,
+  Loaded,
+  Problem,
+  Screen,
+  StateBadges,
+  toast,
+  useTitle,
+  words,
+} from "../lib/ui.js";
 import { nameIn } from "../screens/entries.js";
 import { chooseDraft, saveOrSettle } from "./conflicts.js";
 import { Details } from "./details.js";
@@ -12,6 +23,7 @@ import { History } from "./history.js";
 import { Manuscript } from "./manuscript.js";
 import { Preview } from "./preview.js";
 import { Publishing } from "./publishing.js";
+import { purge, Standing } from "./withdrawing.js";
 import { publish, submitForReview } from "./workflow.js";
 
 const PANELS = { Publishing, Details };
@@ -25,8 +37,16 @@ export function Editor({ id }) {
     open();
     return () => manuscript.close();
   }, []);
+  if (manuscript.isPurged) return html`<${Purged} />`;
   const query = { data: manuscript.entry, error, reload: open };
   return html`<${Loaded} query=${query}>${() => html`<${Desk} manuscript=${manuscript} />`}<//>`;
+}
+
+function Purged() {
+  useEffect(closeDialogs, []); // one may be showing the text
+  return html`<${Screen} title="Purged">
+    <${Empty}>This entry was purged. Its text is erased from the server and from this browser.<//>
+  <//>`;
 }
 
 function Desk({ manuscript }) {
@@ -72,18 +92,22 @@ function Desk({ manuscript }) {
       <h1 class="unseen">${content.title || "Untitled"}</h1>
       <${Switch} label="View" names=${["Write", "History"]} value=${view} onValue=${setView} />
       <span class="muted">${words(entry.type)}</span>
-      <${Badge} of=${entry.takedown ? "TAKEN_DOWN" : entry.state} />
+      <${StateBadges} entry=${entry} />
       <span class="save-state" role="status">${saveState(manuscript)}</span>
       ${
-        !isDeleted &&
-        html`<div class="row">
+        isDeleted
+          ? can("ADMIN") && html`<${Button} onClick=${() => purge(manuscript)}>Purge<//>`
+          : html`<div class="row">
         ${manuscript.isEdited && html`<${Button} kind="quiet" onClick=${discard}>Discard<//>`}
         <${Button} onClick=${save} disabled=${!manuscript.isEdited} title="Ctrl-S">Save<//>
         <${Button} kind="primary" onClick=${() => send(manuscript)} disabled=${isLive}>${sendLabel}<//>
       </div>`
       }
     </header>
-    <div class="notices"><${Notices} manuscript=${manuscript} save=${save} /></div>
+    <div class="notices">
+      <${Standing} manuscript=${manuscript} />
+      <${Notices} manuscript=${manuscript} save=${save} />
+    </div>
     <div class="writing" hidden=${view !== "Write"}>
       <div class="source">
         <input class="title" aria-label="Title" placeholder="Title" ...${bound("title")} />

@@ -29,7 +29,7 @@ const onceSaved =
 export const publish = onceSaved(async (target) => {
   const { entry } = await graphql(
     `query($entryId: ID, $revision: Int!) {
-      entry(id: $entryId) { live { number } revision(number: $revision) { ${OUTLOOK} } }
+      entry(id: $entryId) { takedown live { number } revision(number: $revision) { ${OUTLOOK} } }
     }`,
     target,
   );
@@ -41,7 +41,7 @@ export const publish = onceSaved(async (target) => {
       const signature = "publish(entryId: ID!, revision: Int!, expectedLive: Int) { id }";
       await mutate(signature, { ...target, expectedLive: entry.live?.number });
     }
-    toast(at ? "Scheduled." : "Published.");
+    toast(`${at ? "Scheduled" : "Published"}${entry.takedown ? ", but still taken down" : ""}.`);
   }
   const isBlocked = entry.revision.blockers.length > 0;
   await ask({

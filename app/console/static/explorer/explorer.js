@@ -29,6 +29,7 @@ ReactDOM.createRoot(document.getElementById("graphiql")).render(
   React.createElement(GraphiQL, {
     fetcher,
     defaultTabs: EXAMPLES.map((query) => ({ query })),
+    storage: sessionStorage, // an operation may quote an entry, and a purge would miss it
     isHeadersEditorEnabled: false,
   }),
 );

@@ -55,6 +55,10 @@ function Form({ title, body, action, danger, run, close }) {
   </form>`;
 }
 
+export function closeDialogs() {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+}
+
 /** Ask before something that is hard to undo. */
 export const confirm = (action, text, run) =>
   ask({ title: `${action}?`, body: html`<p>${text}</p>`, action, danger: true, run });

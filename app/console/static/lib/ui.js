@@ -12,6 +12,7 @@ const TOAST_MS = 6000;
 const TONES = {
   good: ["PUBLISHED", "DONE", "ON", "LIVE", "APPROVED"],
   info: ["SCHEDULED", "PENDING", "OPEN", "IN_REVIEW"],
+  warn: ["RETRACTED"],
   bad: ["FAILED", "DELETED", "TAKEN_DOWN", "WITHDRAWN", "EXPIRED"],
 };
 
@@ -87,6 +88,13 @@ export function Field({ label, help, options, onValue, ...rest }) {
 export function Badge({ of }) {
   const tone = Object.keys(TONES).find((name) => TONES[name].includes(of)) ?? "";
   return html`<span class="badge ${tone}">${words(of)}</span>`;
+}
+
+/** An entry's state. One that is taken down is not called published. */
+export function StateBadges({ entry: { state, takedown, retraction } }) {
+  const isHidden = takedown && state === "PUBLISHED";
+  const names = [!isHidden && state, takedown && "TAKEN_DOWN", retraction && "RETRACTED"];
+  return names.filter(Boolean).map((name) => html`<${Badge} of=${name} />`);
 }
 
 export const Time = ({ at }) =>

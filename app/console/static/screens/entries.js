@@ -15,6 +15,7 @@ import {
   html,
   Pages,
   Screen,
+  StateBadges,
   Time,
   words,
 } from "../lib/ui.js";
@@ -26,7 +27,7 @@ const MATCHING = "text: $text, state: $state, type: $type, term: $term";
 const ENTRIES = `query(${FILTERS}, $after: String) {
   page: entries(${MATCHING}, first: 30, after: $after) {
     nodes {
-      id type slug state updatedAt takedown
+      id type slug state updatedAt takedown retraction
       head { number title terms { name } } live { number } submission { revision }
     }
     ${PAGE_INFO}
@@ -70,7 +71,7 @@ function newEntry() {
 const COLUMNS = {
   Title: (entry) => html`<${EntryLink} entry=${entry} /><small>${entry.slug}</small>`,
   State: (entry) => html`<div class="row">
-    <${Badge} of=${entry.takedown ? "TAKEN_DOWN" : entry.state} />
+    <${StateBadges} entry=${entry} />
     ${entry.submission && html`<${Badge} of="IN_REVIEW" />`}
     ${entry.live && entry.live.number !== entry.head.number && html`<${Badge} of="EDITED" />`}
   </div>`,

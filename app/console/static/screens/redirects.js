@@ -1,0 +1,74 @@
+import { mutate } from "../lib/api.js";
+import { ask, confirm } from "../lib/dialogs.js";
+import { PAGE_INFO, usePages, useQuery } from "../lib/hooks.js";
+import { Button, EntryLink, Field, html, Pages, Screen, Time, toast, words } from "../lib/ui.js";
+
+const REDIRECTS = `query($after: String) {
+  page: redirects(first: 30, after: $after) {
+    nodes { id: path path entryId location reason createdAt }
+    ${PAGE_INFO}
+  }
+}`;
+const TARGET = `query($id: ID) {
+  entry(id: $id) { id visibility head { title } publication { path } }
+}`;
+
+/** An address in its own script, unless its escapes are not UTF-8. */
+function readable(address) {
+  try {
+    return decodeURI(address);
+  } catch {
+    return address;
+  }
+}
+
+function Target({ entryId, location }) {
+  const { data, error } = useQuery(TARGET, { id: entryId });
+  const entry = data?.entry;
+  if (!entry) return error?.message ?? "…";
+  const isOpen = entry.publication && ["PUBLIC", "UNLISTED"].includes(entry.visibility);
+  return html`<${EntryLink} entry=${entry} />
+    ${
+      isOpen
+        ? html`<small>${readable(entry.publication.path + (location ?? ""))}</small>`
+        : html`<small class="bad">Not public, so readers are not redirected.</small>`
+    }`;
+}
+
+export function Redirects() {
+  const query = usePages(REDIRECTS);
+
+  const create = () =>
+    ask({
+      title: "New redirect",
+      action: "Add",
+      body: html`
+        <${Field} label="From" name="path" required autocomplete="off" autocapitalize="off"
+          help="A path, such as /old-page. A redirect that it already has is replaced." />
+        <${Field} label="To" name="to" required autocomplete="off" autocapitalize="off"
+          help="A path or a URL. An entry's path follows that entry when it moves." />
+      `,
+      async run({ path, to }) {
+        const values = { path: path.trim(), to: to.trim() };
+        await mutate("setRedirect(path: String!, to: String) { path }", values);
+        toast(`${values.path} now redirects.`);
+        await query.reload();
+      },
+    });
+  const remove = ({ path }) =>
+    confirm("Remove", `Links to ${readable(path)} will find nothing.`, () =>
+      mutate("removeRedirect(path: String!)", { path }).then(query.reload),
+    );
+
+  const columns = {
+    From: ({ path, reason, createdAt }) => html`<strong>${readable(path)}</strong>
+      <small>${words(reason)} · <${Time} at=${createdAt} /></small>`,
+    To: (row) => (row.entryId ? html`<${Target} ...${row} />` : readable(row.location)),
+    Actions: (row) => html`<${Button} onClick=${() => remove(row)}>Remove<//>`,
+  };
+  return html`<${Screen} title="Redirects" lead="Paths that lead elsewhere. Renaming a live entry adds one."
+    actions=${html`<${Button} kind="primary" onClick=${create}>New redirect<//>`}
+  >
+    <div class="redirects"><${Pages} query=${query} columns=${columns} empty="No redirects yet." /></div>
+  <//>`;
+}
