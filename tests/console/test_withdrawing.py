@@ -59,35 +59,32 @@ async def test_an_editor_withdraws_an_entry_and_an_admin_purges_it(visits):
     await expect(editor.dialog).to_have_count(0)
     assert await answer_to("/marée") == (404, None)
 
-    async def has_copy(tab):
-        return "Unsent" in await tab.page.evaluate("JSON.stringify(localStorage)")
+    async def is_erased(tab):
+        return "Unsent" not in await tab.page.evaluate("JSON.stringify(localStorage)")
 
     async def lose_autosave(route):
         await (route.abort() if "saveDraft" in route.request.post_data else route.fallback())
 
-    # Both browsers hold text that the server lacks. The editor has left the entry by the purge.
+    # Both browsers hold text that the server lacks.
     await editor.page.goto(f"{visits.origins[0]}/console#/{screen}")
     for tab in (editor, admin):
         await tab.page.route("**/graphql", lose_autosave)
         await tab.body.fill("Unsent words")
-        assert await has_copy(tab)
-    await editor.follow("Entries")
-    await editor.sees("1 entry")
-    watcher = await visits.tab(admin.page.context, f"#/{screen}")
-    await watcher.sees("Revision 1 is live")
+        assert not await is_erased(tab)
+    stored = await editor.page.evaluate("({ ...localStorage })")
     await admin.press("Purge")
     await admin.field("I understand that this cannot be undone").check()
     await admin.answer("Purge", Reason="Personal data")
-    for tab in (admin, watcher):
+    for tab in (admin, editor):
         await tab.sees("This entry was purged")
-    assert not await has_copy(admin)
+        assert await is_erased(tab)
     assert await answer_to(path) == (404, None)
     assert await gateway.admin.entry(entry, "id") is None
 
-    async def is_erased():
-        return not await has_copy(editor)
-
-    assert await has_copy(editor)
+    # A browser that was away still has its copy, and never opens the entry again.
+    await editor.follow("Entries")
+    await editor.page.evaluate("stored => void Object.assign(localStorage, stored)", stored)
+    assert not await is_erased(editor)
     await editor.page.reload()
-    await eventually(is_erased)
+    await eventually(lambda: is_erased(editor))
     visits.excuse("ERR_FAILED")
