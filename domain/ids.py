@@ -5,6 +5,8 @@ from datetime import datetime
 
 from ulid import ULID
 
+ULID_PATTERN = "[0-9A-HJKMNP-TV-Z]{26}"
+
 
 def new_id(kind: str, now: datetime) -> str:
     milliseconds = int(now.timestamp() * 1000)

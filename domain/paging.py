@@ -1,5 +1,6 @@
 """Keyset paging with opaque cursors."""
 
+import re
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -68,7 +69,7 @@ class Order(Generic[T]):
         if window.after is None:
             return None
         try:
-            name, *parts = orjson.loads(urlsafe_b64decode(window.after + "=="))
+            name, *parts = orjson.loads(_decode(window.after))
             if name == self._name:
                 key = self._key.validate_python(parts)
                 require_storable(list(key), "after")
@@ -81,3 +82,9 @@ class Order(Generic[T]):
         """Make a page from up to `first + 1` rows."""
         first = window.first
         return Page(rows[:first], len(rows) > first, window.after is not None, self, count)
+
+
+def _decode(cursor: str) -> bytes:
+    if not re.fullmatch("[A-Za-z0-9_-]+", cursor):
+        raise ValueError("It is not URL-safe Base64.")
+    return urlsafe_b64decode(cursor + "=" * (-len(cursor) % 4))

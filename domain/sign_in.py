@@ -8,6 +8,7 @@ from ulid import ULID
 
 from domain.actors import Actor, Role
 from domain.errors import Forbidden
+from domain.json_values import dig
 from domain.validation import Model
 
 RoleName = Literal["reader", "author", "editor", "admin"]
@@ -25,7 +26,8 @@ class OidcConfig(Model):
 
 def actor_of(config: OidcConfig, claims: dict[str, Any]) -> Actor:
     """Read verified claims. The highest role that they map to counts."""
-    granted = _claim(claims, config.role_claim)
+    # A claim's name may hold dots itself, as a URL does, or lead into an object.
+    granted = claims.get(config.role_claim) or dig(claims, config.role_claim)
     values = granted.split() if isinstance(granted, str) else granted
     roles = [
         Role[role.upper()]
@@ -51,12 +53,3 @@ def _is_service(claims: dict[str, Any]) -> bool:
     return claims["sub"].removesuffix("@clients") in clients or any(
         username == f"service-account-{client}".lower() for client in clients
     )
-
-
-def _claim(claims: Any, path: str) -> Any:
-    """A claim's name may hold dots itself, as a URL does, or lead into an object."""
-    if path in claims:
-        return claims[path]
-    for key in path.split("."):
-        claims = claims.get(key) if isinstance(claims, dict) else None
-    return claims

@@ -11,9 +11,14 @@ from pydantic import AfterValidator
 MAX_URL = 4000
 
 
+def web_url(text: str) -> URL | None:
+    url = URL(text) if URL.can_parse(text) else None
+    return url if url and url.protocol in {"http:", "https:"} else None
+
+
 def http_url(text: str) -> str:
     """Return the normal form of an absolute http(s) URL."""
-    if not URL.can_parse(text) or (url := URL(text)).protocol not in {"http:", "https:"}:
+    if (url := web_url(text)) is None:
         raise ValueError("Give an absolute http or https URL.")
     if len(href := url.href) > MAX_URL:
         raise ValueError(f"A URL has at most {MAX_URL:,} characters once it is percent-encoded.")

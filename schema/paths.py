@@ -7,7 +7,9 @@ import strawberry
 
 from domain.site.addresses import PathKind
 from schema.connections import connection
-from schema.fields import field
+from schema.entries import Entry
+from schema.fields import field, relation
+from schema.jobs import entries_of
 from schema.publications import Publication
 
 strawberry.enum(PathKind, description="What lies at a path.")
@@ -25,6 +27,7 @@ class ResolvedPath:
 class Redirect:
     path: str = field("Percent-encoded.")
     entry_id: strawberry.ID | None = field("The entry that it leads to, wherever that is served.")
+    entry: Entry | None = relation(entries_of, "That entry.")
     location: str | None = field(
         "The path or URL that it leads to or, with an entry, any query or fragment after its path."
     )

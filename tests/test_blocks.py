@@ -9,7 +9,7 @@ from lxml import html
 
 from domain.blocks.analysis import analyze
 from domain.blocks.kinds import KINDS
-from domain.blocks.media import Credit, MediaRecord
+from domain.blocks.media import MediaRecord
 from domain.blocks.parsing import parse
 from domain.blocks.rendering import render
 from domain.blocks.settings import RenderingConfig
@@ -139,15 +139,10 @@ def test_indented_code_may_name_its_language():
 
 
 def test_media_records():
-    body = f":::figure{{src={MEDIA} width=10.6}}:::"
-    record = MediaRecord(640, 480, "Gull", credit=Credit("ai", model="<m>"))
-    shown = html_of(body, media={MEDIA: record})
-    assert 'alt="Gull" width="11" height="480"' in shown
-    assert "Made with &lt;m&gt;" in shown
-    credit = Credit("source", author="A", author_url="javascript:x", license="B", license_url="/b")
-    pair = f":::compare{{before={MEDIA} after={MEDIA}}}:::"
-    shown = html_of(pair, media={MEDIA: MediaRecord(credit=credit)})
-    assert shown.count('A · <a href="/b" rel="noopener">B</a>') == 2
+    body = f":::figure{{src={MEDIA} width=10.6 credit=<m>}}:::"
+    shown = html_of(body, media={MEDIA: MediaRecord(alt="Gull", caption="At sea")})
+    assert 'alt="Gull" width="11"' in shown
+    assert 'At sea <span class="ov-media-credit">&lt;m&gt;</span>' in shown
     for media in ({}, {MEDIA: MediaRecord(broken=True)}):
         assert 'data-state="broken"' in html_of(body, media=media)
     assert 'data-state="unresolved"' in html_of(body, settings=RenderingConfig())

@@ -51,7 +51,7 @@ def blocks(text):
 
 
 def cursors(text):
-    for cursor in (text, urlsafe_b64encode(text.encode()).decode()):
+    for cursor in (text, urlsafe_b64encode(text.encode()).decode().rstrip("=")):
         with suppress(Refusal):
             time, id = NEWEST_FIRST.start(Window(1, cursor))
             require_storable([time.astimezone(), id], "after")
@@ -78,7 +78,7 @@ TARGETS = {
         f":::infobox\na: <script>\n:::\n::::gallery{{items='{MEDIA}, x' width=1e9}}\r\n::::",
         ":::quote{by=a}\n> - [^1]\n\n[^1]: b\n:::\n:::embed{url=javascript:a}:::",
     ],
-    cursors: ['["entries","2027-01-01T00:00:00.5+01:00","ent_1"]', '["entries",1e18,"\\u0000"]'],
+    cursors: ['["feed","2027-01-01T00:00:00.5+01:00","ent_1"]', '["feed",1e18,"\\u0000"]'],
     signatures: [f"t=1900000000,v2={SIGNATURE}", f" v2=00, t=1900000300 ,v1=a,v2={SIGNATURE}"],
     routing_rules: [f"[[domain]]{each}" for each in DOMAINS],
 }

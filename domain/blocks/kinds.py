@@ -7,7 +7,7 @@ from datetime import date
 from enum import Enum, auto
 from typing import NamedTuple
 
-_ULID = "[0-9A-HJKMNP-TV-Z]{26}"
+from domain.ids import ULID_PATTERN
 
 
 class Rule(NamedTuple):
@@ -30,14 +30,14 @@ def media_ids(items: str) -> list[str]:
     return items.replace(",", " ").split()
 
 
-MEDIA_ID = f"med_{_ULID}"
+MEDIA_ID = f"med_{ULID_PATTERN}"
 MEDIA = _matching(MEDIA_ID, "a media id")
 DATE = Rule(_is_date, "a real date, as YYYY-MM-DD")
 SECTION_ID = _matching("[a-z0-9][a-z0-9-]{0,63}", "up to 64 small letters, digits and hyphens")
 TONE = _matching("info|warn|tip", "info, warn or tip")
 WEB_URL = _matching("(?i)https?://.+", "an http or https URL")
-_RECORDING = _matching(f"(clp|vod)_{_ULID}", "a clp_ or vod_ id")
-_PERSON = _matching(f"(usr|gst)_{_ULID}", "a usr_ or gst_ id")
+_RECORDING = _matching(f"(clp|vod)_{ULID_PATTERN}", "a clp_ or vod_ id")
+_PERSON = _matching(f"(usr|gst)_{ULID_PATTERN}", "a usr_ or gst_ id")
 _MEDIA_LIST = Rule(
     lambda items: (ids := media_ids(items)) and all(map(MEDIA.holds, ids)), "a list of media ids"
 )

@@ -2,43 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
 
 from domain.blocks.kinds import MEDIA
 from domain.blocks.settings import fill
 from domain.blocks.tree import Block
-from domain.markup import element, escape, link, start_tag, text_element
+from domain.markup import element, escape, start_tag, text_element
 
 MISSING = "This media is no longer available."
 
 
 @dataclass(frozen=True, slots=True)
-class Credit:
-    kind: Literal["ai", "source", "text"]
-    text: str | None = None
-    model: str | None = None
-    author: str | None = None
-    author_url: str | None = None
-    license: str | None = None
-    license_url: str | None = None
-
-    @property
-    def html(self) -> str:
-        if self.kind == "ai":
-            return escape(f"Made with {self.model or 'AI'}")
-        if self.kind == "text":
-            return escape(self.text)
-        parts = (self.author, self.author_url), (self.license, self.license_url)
-        return " · ".join(link(escape(name), url) for name, url in parts if name)
-
-
-@dataclass(frozen=True, slots=True)
 class MediaRecord:
-    width: float | None = None
-    height: float | None = None
     alt: str | None = None
     caption: str | None = None
-    credit: Credit | None = None
     broken: bool = False
 
 
@@ -69,13 +45,12 @@ class Images:
                 "img",
                 src=url,
                 alt=options.get("alt") or record.alt or "",
-                width=_size(options.get("width")) or _size(record.width),
-                height=_size(options.get("height")) or _size(record.height),
+                width=_size(options.get("width")),
+                height=_size(options.get("height")),
                 decoding="async",
             )
         words = escape(options.get("caption") or record.caption) if caption else ""
-        credit = escape(options.get("credit")) or (record.credit.html if record.credit else "")
-        credit = credit and element("span", credit, class_="ov-media-credit")
+        credit = text_element("span", options.get("credit"), class_="ov-media-credit")
         below = " ".join(filter(None, (words, credit)))
         return element(
             "figure",
@@ -96,7 +71,7 @@ def figure_of(class_: str, images: str, caption: str | None) -> str:
     return element("figure", images, text_element("figcaption", caption), class_=class_)
 
 
-def _size(given: str | float | None) -> int | None:
+def _size(given: str | None) -> int | None:
     try:
         size = round(float(given or 0))
     except (ValueError, OverflowError):

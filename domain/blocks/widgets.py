@@ -6,6 +6,7 @@ from typing import Any
 
 from domain.blocks.settings import RenderingConfig
 from domain.blocks.tree import Block, Text
+from domain.json_values import dig
 from domain.markup import element, escape, link, start_tag, text_element
 
 _ROW = re.compile(r"(.*?):(?:[ \t]|$)(.*)")
@@ -51,10 +52,10 @@ def rows_of(block: Block) -> Iterator[tuple[str, str]]:
 
 def reactions(settings: RenderingConfig, section: str, given: Any) -> str:
     """`given` is the field `reactions`: counts of `up` and `down`, by section."""
-    counts = _member(given, section)
+    counts = dig(given, section)
 
     def tally(name: str, emoji: str) -> str:
-        count = _member(counts, name)
+        count = dig(counts, name)
         number = str(count if type(count) is int else 0)
         return f"{emoji} {element('span', number, class_='ov-react-count')}"
 
@@ -83,7 +84,7 @@ def patch_notes(block: Block, given: Any) -> str:
     for site in _list(given):
         commits = [
             _commit(commit)
-            for commit in _list(_member(site, "commits"))
+            for commit in _list(dig(site, "commits"))
             if first <= (_text(commit, "date")[:10] or first) <= last
         ]
         if commits:
@@ -107,12 +108,8 @@ def _counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
-def _member(value: Any, key: str) -> Any:
-    return value.get(key) if isinstance(value, dict) else None
-
-
 def _text(value: Any, key: str) -> str:
-    return text if isinstance(text := _member(value, key), str) else ""
+    return text if isinstance(text := dig(value, key), str) else ""
 
 
 def _list(value: Any) -> list[Any]:

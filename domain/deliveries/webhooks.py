@@ -12,10 +12,9 @@ from domain.deliveries.events import Happening
 from domain.deliveries.queue import WEBHOOK
 from domain.errors import Invalid, Refusal, TooLarge
 from domain.network.addresses import is_plainly_private
-from domain.urls import http_url
+from domain.urls import MAX_URL, http_url
 
 EVENT_NAMES = {each: f"entry.{each}" for each in Happening}
-MAX_URL = 4000
 _SECRET_PREFIX = "whsec_"
 
 

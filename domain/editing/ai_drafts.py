@@ -9,9 +9,8 @@ from pydantic import BaseModel, Field, PositiveFloat
 
 from domain.editing.authorship import Mode
 from domain.errors import Unavailable
-from domain.ingest.hosts import web_url
-from domain.ingest.normalizers import dig
-from domain.urls import HttpUrl
+from domain.json_values import dig
+from domain.urls import HttpUrl, web_url
 from domain.validation import Model, require_storable
 
 

@@ -6,9 +6,10 @@ from typing import Annotated, Self
 from pydantic import Field, StringConstraints, model_validator
 
 from domain.errors import Refusal
+from domain.ids import ULID_PATTERN
 from domain.validation import Model
 
-PersonId = Annotated[str, StringConstraints(pattern=r"^(usr|gst)_[0-9A-HJKMNP-TV-Z]{26}$")]
+PersonId = Annotated[str, StringConstraints(pattern=f"^(usr|gst)_{ULID_PATTERN}$")]
 WorkflowId = Annotated[
     str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*(\.[a-z0-9_]+)+$", max_length=200)
 ]

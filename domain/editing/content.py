@@ -11,6 +11,7 @@ from domain.editing.authorship import Authorship, Mode
 from domain.editing.citations import Citation, cite
 from domain.editing.terms import TermRef
 from domain.errors import TooLarge
+from domain.json_values import same
 from domain.live.gate import Price
 from domain.routing.item import Item
 from domain.slugs import clean_slug
@@ -46,8 +47,8 @@ class Content(Model):
     unsupported_claims: NonNegativeInt = 0
 
     def same_as(self, other: "Content") -> bool:
-        # Python holds 1 and True equal, and JSON does not.
-        return self == other and _json(self) == _json(other)
+        ours, theirs = ([each.fields, each.classification] for each in (self, other))
+        return self == other and same(ours, theirs)
 
 
 def edit(base: Content | None, changes: Changes, actor: Actor) -> Content:
@@ -75,7 +76,3 @@ def _authorship(given: Changes | None, actor: Actor) -> dict[str, Any]:
     if actor.is_person and values["mode"] in {Mode.HUMAN, Mode.HYBRID}:
         values.setdefault("authors", [actor.id])
     return values
-
-
-def _json(content: Content) -> bytes:
-    return orjson.dumps([content.fields, content.classification], option=orjson.OPT_SORT_KEYS)

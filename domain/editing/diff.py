@@ -7,10 +7,10 @@ from enum import StrEnum
 from itertools import groupby
 from typing import Any, NamedTuple
 
-import orjson
 from rapidfuzz.distance import Indel, Postfix, Prefix
 
 from domain.editing.content import Content
+from domain.json_values import same
 
 MAX_EDITS = 4000
 MAX_COMPARISONS = 200_000_000
@@ -64,7 +64,7 @@ def diff(old: Content, new: Content, mode: DiffMode) -> Diff:
     result.changes = [
         FieldChange(name, before.get(name), after.get(name))
         for name in sorted(before.keys() | after.keys())
-        if _json(before.get(name)) != _json(after.get(name))
+        if not same(before.get(name), after.get(name))
     ]
     return result
 
@@ -129,7 +129,3 @@ def _refine(lines: list[Op]) -> Iterator[_Run]:
 def _values(content: Content) -> dict[str, Any]:
     values = content.model_dump(mode="json", exclude={"body", "fields"})
     return values | {f"fields.{name}": value for name, value in content.fields.items()}
-
-
-def _json(value: Any) -> bytes:
-    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-import orjson
 from pydantic_core import to_jsonable_python
 
 from domain.editing.content import Content
 from domain.editing.diff import DiffMode, OpKind, diff_text
+from domain.json_values import same
 from domain.validation import parse_input
 
 _ABSENT = object()
@@ -57,19 +57,10 @@ def merge(base: Content, ours: Content, theirs: Content) -> tuple[Content, list[
     return parse_input(Content, values, "content"), clashes
 
 
-def _same(one: Any, other: Any) -> bool:
-    """Python holds 1 and True equal, and JSON does not."""
-    return bool(one == other) and _spelt(one) == _spelt(other)
-
-
-def _spelt(value: Any) -> bytes:
-    return orjson.dumps(value, default=repr, option=orjson.OPT_SORT_KEYS)
-
-
 def _merge_value(name: str, base: Any, ours: Any, theirs: Any, clashes: list[Clash]) -> Any:
-    if _same(ours, base) or _same(ours, theirs):
+    if same(ours, base) or same(ours, theirs):
         return theirs
-    if _same(theirs, base):
+    if same(theirs, base):
         return ours
     if name == "body":
         # A browser's form sends CRLF, which would count as a change to every line.

@@ -11,6 +11,7 @@ from publicsuffixlist import PublicSuffixList
 from pydantic import AfterValidator
 
 from domain.errors import Refusal
+from domain.urls import web_url
 from domain.validation import Model
 
 _LABEL = "[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?"
@@ -23,11 +24,6 @@ class BadHost(Refusal, ValueError):
 
     def __init__(self, problem: str) -> None:
         super().__init__("host.invalid", problem)
-
-
-def web_url(text: str) -> URL | None:
-    url = URL(text) if URL.can_parse(text) else None
-    return url if url and url.protocol in {"http:", "https:"} else None
 
 
 def normalize_host(text: str) -> str:

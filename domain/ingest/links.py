@@ -7,8 +7,9 @@ from typing import Any
 from ada_url import URL, HostType
 
 from domain import urls
-from domain.ingest.hosts import registrable_domain, web_url
+from domain.ingest.hosts import registrable_domain
 from domain.ingest.words import fold
+from domain.urls import web_url
 
 MAX_NORMAL_URL = 2048
 _TRACKING = re.compile(

@@ -10,10 +10,12 @@ import regex
 
 from domain.editing.authorship import Mode
 from domain.errors import Conflict, Invalid
-from domain.ingest.hosts import best_rule, host_of_url, web_url
+from domain.ingest.hosts import best_rule, host_of_url
 from domain.ingest.items import Freshness, Item, note
-from domain.ingest.normalizers import Value, dig
+from domain.ingest.normalizers import Value
 from domain.ingest.settings import Mapping
+from domain.json_values import dig
+from domain.urls import web_url
 from domain.validation import require_storable
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$^]|:(?=:)|(?<=:):|^[-+=]|(?<=\d)[.)](?=\s)", re.MULTILINE)

@@ -8,6 +8,7 @@ from pydantic import Field, TypeAdapter, ValidationError, model_validator, valid
 
 from domain.errors import Invalid, Refusal
 from domain.ingest import hosts, links, values, words
+from domain.json_values import dig
 from domain.validation import Model
 
 _ALL: list[Callable[..., Any]] = [
@@ -25,15 +26,6 @@ _checked = validate_call(config={"coerce_numbers_to_str": True, "defer_build": T
 NORMALIZERS = {each.__name__: _checked(each) for each in _ALL}
 NORMALIZERS["domain_of"] = NORMALIZERS["host_of"]
 _TAKE_NULL = {"text", "strict_text", "stored_json", "licensed_summary"}
-
-
-def dig(value: Any, path: str) -> Any:
-    """Follow a dotted path of keys and list positions. What is not there is None."""
-    for key in filter(None, path.split(".")):
-        if isinstance(value, list):
-            value = {str(index): member for index, member in enumerate(value)}
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
 
 
 class Step(Model):

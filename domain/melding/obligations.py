@@ -7,20 +7,19 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote
 
-from domain.melding.reports import Report
+from domain.melding.reports import AGENDA, DECISION_LIST, EXTRACT, MINUTES, Report
 from domain.melding.settings import MeldingConfig, is_iri
 
 Row = Mapping[str, str]
 EXT = "http://mu.semte.ch/vocabularies/ext/"
 PUBLISH_STATUS = f"{EXT}besluit-publicatie-publish-service/status"
-_DOCTYPE = "https://data.vlaanderen.be/id/concept/BesluitDocumentType/"
 _DECISION_SCHEME = "https://data.vlaanderen.be/id/conceptscheme/BesluitType"
 _EXTRACT = f"{EXT}Uittreksel"
 KINDS = {
-    f"{EXT}Agenda": ("13fefad6-a9d6-4025-83b5-e4cbee3a8965", "agenda"),
-    f"{EXT}Besluitenlijst": ("3fa67785-ffdc-4b30-8880-2b99d97b4dee", "besluitenlijst"),
-    f"{EXT}Notulen": ("8e791b27-7600-4577-b24e-c7c29e0eb773", "notulen"),
-    _EXTRACT: ("9d5bfaca-bbf2-49dd-a830-769f91a6377b", "uittreksels"),
+    f"{EXT}Agenda": (AGENDA, "agenda"),
+    f"{EXT}Besluitenlijst": (DECISION_LIST, "besluitenlijst"),
+    f"{EXT}Notulen": (MINUTES, "notulen"),
+    _EXTRACT: (EXTRACT, "uittreksels"),
 }
 """Each class of document, with its document type and the last part of its page's path."""
 _COUNCILS = {
@@ -63,7 +62,7 @@ def reports_due(
     for row in facts:
         date = _instant(row.get("start")) or now
         valid = [rule for rule in rules if rule.applies(row["unitClass"], date)]
-        names = {row["kind"], _DOCTYPE + KINDS[row["kind"]][0], row.get("documentType")}
+        names = {row["kind"], KINDS[row["kind"]][0], row.get("documentType")}
         for_document = row.get("bodyClass") in _COUNCILS and any(r.type in names for r in valid)
         for_decision = row["kind"] == _EXTRACT and any(
             rule.of_decisions and rule.type == row.get("decisionType") for rule in valid

@@ -10,6 +10,15 @@ STATUSES = {
     "draft": "http://lblod.data.gift/concepts/79a52da4-f491-4e2f-9374-89a13cde8ecd",
     "submittable": "http://lblod.data.gift/concepts/f6330856-e261-430f-b949-8e510d20d0ff",
 }
+AGENDA, DECISION_LIST, MINUTES, EXTRACT = (
+    f"https://data.vlaanderen.be/id/concept/BesluitDocumentType/{id}"
+    for id in (
+        "13fefad6-a9d6-4025-83b5-e4cbee3a8965",
+        "3fa67785-ffdc-4b30-8880-2b99d97b4dee",
+        "8e791b27-7600-4577-b24e-c7c29e0eb773",
+        "9d5bfaca-bbf2-49dd-a830-769f91a6377b",
+    )
+)
 _URI_FIELDS = ("resource", "organization", "document_type", "passed_by")
 
 

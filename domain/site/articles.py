@@ -8,6 +8,7 @@ from domain.blocks.settings import fill
 from domain.config import Config
 from domain.editing.authorship import Disclosure
 from domain.editing.terms import Term
+from domain.json_values import dig
 from domain.live.publications import Publication
 from domain.site.addresses import absolute, term_path
 from domain.text import clip
@@ -76,10 +77,7 @@ class Article:
 
     def field(self, name: str) -> Any:
         """One of the product's own values. A dot leads into an object."""
-        value = self.publication.fields
-        for key in name.split("."):
-            value = value.get(key) if isinstance(value, dict) else None
-        return value
+        return dig(self.publication.fields, name)
 
     def text_field(self, name: str) -> str | None:
         return value if isinstance(value := self.field(name), str) else None

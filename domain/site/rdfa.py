@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from domain.markup import element
-from domain.melding.reports import Report, report_of
+from domain.melding.reports import AGENDA, DECISION_LIST, MINUTES, Report, report_of
 from domain.melding.settings import is_iri
 from domain.site.articles import Article, given_time
 from domain.times import iso
@@ -17,11 +17,10 @@ _PREFIXES = (
     "dct: http://purl.org/dc/terms/ "
     "xsd: http://www.w3.org/2001/XMLSchema#"
 )
-_DOCUMENT_TYPE = "https://data.vlaanderen.be/id/concept/BesluitDocumentType/"
 _MEETING_LINKS = {
-    f"{_DOCUMENT_TYPE}13fefad6-a9d6-4025-83b5-e4cbee3a8965": "besluit:heeftAgenda",
-    f"{_DOCUMENT_TYPE}3fa67785-ffdc-4b30-8880-2b99d97b4dee": "besluit:heeftBesluitenlijst",
-    f"{_DOCUMENT_TYPE}8e791b27-7600-4577-b24e-c7c29e0eb773": "besluit:heeftNotulen",
+    AGENDA: "besluit:heeftAgenda",
+    DECISION_LIST: "besluit:heeftBesluitenlijst",
+    MINUTES: "besluit:heeftNotulen",
 }
 """How a meeting points at each type of document. Any other type is taken for a decision."""
 

@@ -11,7 +11,7 @@ from domain.editing.ai_drafts import DraftRequest, DraftStatus, content_of
 from domain.editing.entries import Submission
 from domain.errors import Refusal, Unavailable
 from domain.ingest.items import note
-from domain.ingest.normalizers import dig
+from domain.json_values import dig
 from services.ai import runs
 from services.editing import writing
 from services.editing.access import lock_entry

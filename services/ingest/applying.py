@@ -12,8 +12,8 @@ from domain.editing.entries import Entry, RevisionKind
 from domain.errors import Invalid, Refusal
 from domain.ingest.items import MAX_ATTEMPTS, Item, ItemRecord, Outcome, Source, freshness, note
 from domain.ingest.mapping import Hold, Mapped, map_item, require_welcome, view
-from domain.ingest.normalizers import dig
 from domain.ingest.settings import Mapping
+from domain.json_values import dig
 from domain.live.gate import State
 from domain.slugs import slugify
 from domain.validation import parse

@@ -6,9 +6,10 @@ from typing import Any
 import orjson
 
 from domain.errors import Refusal, Unauthenticated, Unavailable
+from domain.ids import ULID_PATTERN
 from domain.ingest.items import ITEM_ID, ItemRecord, Outcome
-from domain.ingest.normalizers import dig
 from domain.ingest.signatures import is_signed
+from domain.json_values import dig
 from services.ingest import applying, pulling
 from services.product import Product, Unit
 
@@ -23,7 +24,7 @@ async def receive(
     if not isinstance(event, dict):
         raise Unauthenticated("ingest.bad_signature", "This is not a recently signed event.")
     event_id = str(event.get("event_id"))
-    if not re.fullmatch("evt_[0-9A-HJKMNP-TV-Z]{26}", event_id):
+    if not re.fullmatch(f"evt_{ULID_PATTERN}", event_id):
         raise Refusal("ingest.bad_delivery", "The event_id must be evt_ and a ULID.")
     async with product.transaction(applying.INGEST) as unit:
         is_new = await product.ingest.receive(unit.conn, event_id, unit.now)
