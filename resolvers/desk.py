@@ -11,7 +11,7 @@ from domain.actors import Role
 from domain.editing import entries as model
 from domain.live import gate
 from domain.paging import Page, Window
-from resolvers.roots import Roots, TypeName
+from resolvers.roots import EntryId, Roots, TypeName
 from schema.context import Info, caller
 from schema.entries import AuditRecordConnection, Entry
 from schema.fields import After, First, about
@@ -31,6 +31,12 @@ async def entry(
 ) -> model.Entry | None:
     """One entry by id or slug. An author finds only their own."""
     return await desk.find(*caller(info), id, slug, type)
+
+
+@roots.query(bool, Role.AUTHOR)
+async def was_purged(info: Info, entry_id: EntryId) -> bool:
+    """Whether the entry was purged, so that a client knows to erase its own copies too."""
+    return await desk.was_purged(*caller(info), entry_id)
 
 
 @roots.query(RevisionConnection, Role.AUTHOR)

@@ -37,6 +37,7 @@ async def read(call: Stopwatch, slug: str, term: str) -> None:
     await call("entries", "an absent word", text="zymurgy")
     await call("search", "an absent word", text="zymurgy")
     await call("entries", author="nobody")
+    await call("wasPurged", entryId=entry["id"])
     await call("auditLog", entryId=entry["id"])
     await call("scheduledJobs", status="DONE")
     await call("deliveries", status="FAILED")

@@ -47,6 +47,11 @@ async def find(
     return entry if entry and actor.may_edit(entry.owner) and type in {None, entry.type} else None
 
 
+async def was_purged(product: Product, actor: Actor, entry_id: str) -> bool:
+    actor.require(Role.AUTHOR)
+    return await product.read(product.entries.was_purged, entry_id)
+
+
 async def revisions(
     product: Product, entries: list[Entry], number: Callable[[Entry], int | None]
 ) -> list[Revision | None]:

@@ -105,9 +105,12 @@ class EntryStore:
         """Return the entry, locked until the transaction ends."""
         if row := await self._lock.first(conn, id=entry_id):
             return entry_from(row)
-        if await self._was_purged.first(conn, entry_id=entry_id):
+        if await self.was_purged(conn, entry_id):
             raise Gone("entity.purged", "This entry was purged.", entryId=entry_id)
         raise no_such_entry(entry_id)
+
+    async def was_purged(self, conn: Connection, entry_id: str) -> bool:
+        return bool(await self._was_purged.all(conn, entry_id=entry_id))
 
     async def lock_many(self, conn: Connection, ids: list[str]) -> dict[str, Entry]:
         """Lock those that exist in the order of their ids, so that two callers cannot deadlock."""

@@ -2,7 +2,7 @@
 //
 // Each open editor has a slot of its own, so that no tab overwrites another's text.
 
-import { mutate } from "../lib/api.js";
+import { graphql } from "../lib/api.js";
 
 const PREFIX = "masthead:copy:";
 
@@ -22,22 +22,14 @@ export function eraseCopies(entryId) {
   for (const key of keysFrom(PREFIX)) if (entryOf(key) === entryId) remove(key);
 }
 
-/**
- * Throws the server's refusal if the entry was purged. A query gives null for it, as for
- * another author's entry, so ask with a mutation that can change nothing: no draft has version 0.
- */
-export const refuseIfPurged = (entryId) =>
-  mutate("discardDraft(entryId: ID!, expectedVersion: Int!) { id }", {
-    entryId,
-    expectedVersion: 0,
-  }).catch((error) => {
-    if (error.code === "entity.purged" || error.isTemporary) throw error;
-  });
+export async function wasPurged(id) {
+  return (await graphql("query($id: ID!) { wasPurged(entryId: $id) }", { id })).wasPurged;
+}
 
 /** No one opens a purged entry again, so its copies would otherwise stay for ever. */
 export async function erasePurgedCopies() {
   for (const id of new Set(keysFrom(PREFIX).map(entryOf))) {
-    await refuseIfPurged(id).catch((error) => error.isTemporary || eraseCopies(id));
+    if (await wasPurged(id).catch(() => false)) eraseCopies(id);
   }
 }
 

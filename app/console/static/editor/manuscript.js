@@ -5,7 +5,7 @@
 
 import { graphql, mutate, subscribe } from "../lib/api.js";
 import { session } from "../lib/session.js";
-import { Copies, eraseCopies, refuseIfPurged } from "./copies.js";
+import { Copies, eraseCopies, wasPurged } from "./copies.js";
 import { CONTENT, OUTLOOK, STATUS } from "./fragments.js";
 
 const PAUSE_MS = 700;
@@ -191,8 +191,9 @@ export class Manuscript {
       id: this.id,
     });
     if (entry) return entry;
-    await refuseIfPurged(this.id);
-    throw new Error("There is no such entry, or it is another author's.");
+    if (await wasPurged(this.id)) this.#erase();
+    const absent = "There is no such entry, or it is another author's.";
+    throw new Error(this.isPurged ? "This entry was purged." : absent);
   }
 
   async #revision(number) {

@@ -1,16 +1,16 @@
 import { mutate } from "../lib/api.js";
 import { ask, confirm } from "../lib/dialogs.js";
-import { PAGE_INFO, usePages, useQuery } from "../lib/hooks.js";
+import { PAGE_INFO, usePages } from "../lib/hooks.js";
 import { Button, EntryLink, Field, html, Pages, Screen, Time, toast, words } from "../lib/ui.js";
 
 const REDIRECTS = `query($after: String) {
   page: redirects(first: 30, after: $after) {
-    nodes { id: path path entryId location reason createdAt }
+    nodes {
+      id: path path location reason createdAt
+      entry { id visibility head { title } publication { path } }
+    }
     ${PAGE_INFO}
   }
-}`;
-const TARGET = `query($id: ID) {
-  entry(id: $id) { id visibility head { title } publication { path } }
 }`;
 
 /** An address in its own script, unless its escapes are not UTF-8. */
@@ -22,10 +22,7 @@ function readable(address) {
   }
 }
 
-function Target({ entryId, location }) {
-  const { data, error } = useQuery(TARGET, { id: entryId });
-  const entry = data?.entry;
-  if (!entry) return error?.message ?? "…";
+function Target({ entry, location }) {
   const isOpen = entry.publication && ["PUBLIC", "UNLISTED"].includes(entry.visibility);
   return html`<${EntryLink} entry=${entry} />
     ${
@@ -63,7 +60,7 @@ export function Redirects() {
   const columns = {
     From: ({ path, reason, createdAt }) => html`<strong>${readable(path)}</strong>
       <small>${words(reason)} · <${Time} at=${createdAt} /></small>`,
-    To: (row) => (row.entryId ? html`<${Target} ...${row} />` : readable(row.location)),
+    To: (row) => (row.entry ? html`<${Target} ...${row} />` : readable(row.location)),
     Actions: (row) => html`<${Button} onClick=${() => remove(row)}>Remove<//>`,
   };
   return html`<${Screen} title="Redirects" lead="Paths that lead elsewhere. Renaming a live entry adds one."
