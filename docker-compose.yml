@@ -1,10 +1,12 @@
-# POSTGRES_PASSWORD=… docker compose up
+# export POSTGRES_PASSWORD=… PRODUCT=./examples/wiki
+# docker compose up --detach
 # docker compose exec api masthead token create admin --role admin
 
 x-masthead: &masthead
   build: .
   restart: unless-stopped
   stop_grace_period: 15s
+  volumes: ["${PRODUCT:-./examples/blog}:/srv/masthead:ro"]
   environment:
     DATABASE_URL: postgresql://masthead@postgres/masthead
     PGPASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD}

@@ -3,6 +3,7 @@
 from starlette.applications import Starlette
 from starlette.middleware.cors import CORSMiddleware
 from starlette.middleware.gzip import GZipMiddleware
+from starlette.responses import JSONResponse
 from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -13,13 +14,15 @@ from app.graphql.websocket import GraphQLOverWebSocket
 from app.observing import Observer
 from app.routes import deliveries, events, health
 from app.site.routes import Site
+from domain.errors import Unavailable
 from resolvers import build_executor
 from services.product import Product
 
+_ALWAYS_ANSWERED = {"/healthz", "/metrics"}
 
-def build_application(product: Product) -> ASGIApp:
+
+def build_application(product: Product, admission: Admission) -> ASGIApp:
     executor = build_executor(product.config)
-    admission = Admission(product)
     observer = Observer(product, admission)
     graphql = GraphQLOverHttp(product, executor, admission)
     others = Starlette(
@@ -35,8 +38,10 @@ def build_application(product: Product) -> ASGIApp:
     others.router.default = Site(product)
 
     async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
+        if admission.is_crowded and scope["path"] not in _ALWAYS_ANSWERED:
+            return await _busy()(scope, receive, send)
         is_graphql = scope["type"] == "http" and scope["path"] == "/graphql"
-        await (graphql if is_graphql else others)(scope, receive, send)
+        return await (graphql if is_graphql else others)(scope, receive, send)
 
     gzip = GZipMiddleware(dispatch, minimum_size=1000, compresslevel=4)
 
@@ -53,3 +58,9 @@ def build_application(product: Product) -> ASGIApp:
             expose_headers=["ETag", "Retry-After", "X-Request-Id"],
         )
     return observer.around(compressed)
+
+
+def _busy() -> JSONResponse:
+    refusal = Unavailable("server.busy", "This server has no room for another connection.")
+    errors = [{"message": str(refusal), "extensions": refusal.extensions}]
+    return JSONResponse({"errors": errors}, 503, {"Retry-After": "1", "Connection": "close"})

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated, TypeVar
 
 import uvloop
+from asyncpg import InsufficientPrivilegeError
 from cyclopts import App, Parameter, validators
 
 from app import startup
@@ -198,3 +199,5 @@ def run() -> None:
         cli()
     except (SetupError, Refusal) as error:
         sys.exit(f"masthead: {error}")
+    except InsufficientPrivilegeError as error:
+        sys.exit(f"masthead: {error}. `masthead check` names what the database role lacks.")

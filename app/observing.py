@@ -40,7 +40,7 @@ class Observer:
         subscribers = Gauge(
             "masthead_subscribers", "Open subscriptions.", ["worker"], registry=registry
         )
-        subscribers.labels(worker).set_function(lambda: admission.subscriptions)
+        subscribers.labels(worker).set_function(lambda: len(admission.subscriptions))
 
     def around(self, application: ASGIApp) -> ASGIApp:
         logged = self._product.config.log.requests
@@ -95,7 +95,7 @@ class Observer:
         up = gauge("database_up", "Whether PostgreSQL answered.")
         try:
             backlogs = await product.read(product.backlog.measure, product.now())
-            tallies = await product.read(product.items.tallies)
+            tallies = await product.read(product.tallies.all)
         except Unavailable:
             return registry
         up.set(1)

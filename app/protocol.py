@@ -8,6 +8,8 @@ from typing import Any, cast
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+FIRST_REQUEST_SECONDS = 20
+
 
 class _HoldingTransport:
     def __init__(self, transport: asyncio.Transport) -> None:
@@ -37,3 +39,7 @@ class _HoldingTransport:
 class HttpProtocol(HttpToolsProtocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(cast("asyncio.Transport", _HoldingTransport(transport)))
+        # Uvicorn times only the silence after a response, so one that never asks would stay.
+        self.timeout_keep_alive_task = self.loop.call_later(
+            FIRST_REQUEST_SECONDS, self.timeout_keep_alive_handler
+        )

@@ -16,6 +16,7 @@ import uvloop
 
 from app.asgi import build_application
 from app.background import loops, tasks
+from app.graphql.admission import Admission
 from app.logs import configure_logs
 from app.protocol import HttpProtocol
 from app.startup import running_product
@@ -23,6 +24,7 @@ from domain.config import Config
 from domain.errors import SetupError
 from services.live import rebuilding
 from services.product import Product
+from services.routing import router
 
 DRAIN_SECONDS = 10
 log = structlog.get_logger()
@@ -47,9 +49,11 @@ def listen(host: str, port: int) -> socket.socket:
 async def serving(product: Product, listener: socket.socket, *, work: bool) -> AsyncIterator[None]:
     """Serve until the block ends, and then finish the requests that are under way."""
     await rebuilding.rebuild_if_needed(product)
+    await router.skip_ahead(product)
+    admission = Admission(product)
     server = _Server(
         uvicorn.Config(
-            build_application(product),
+            build_application(product, admission),
             http=HttpProtocol,
             lifespan="off",
             log_config=None,
@@ -57,13 +61,13 @@ async def serving(product: Product, listener: socket.socket, *, work: bool) -> A
             server_header=False,
             proxy_headers=bool(product.config.api.trusted_proxies),
             forwarded_allow_ips=product.config.api.trusted_proxies,
-            limit_concurrency=product.config.api.max_connections,
             ws="websockets-sansio",
             ws_max_size=product.config.api.max_anonymous_body_bytes,
             ws_per_message_deflate=False,
             timeout_graceful_shutdown=DRAIN_SECONDS,
         )
     )
+    admission.connections = server.server_state.connections
     background = [*tasks.process_loops(product), *tasks.server_loops(product)]
     async with loops.running(
         product, [*background, *(tasks.worker_loops(product) if work else ())]
@@ -72,7 +76,7 @@ async def serving(product: Product, listener: socket.socket, *, work: bool) -> A
         try:
             yield
         finally:
-            product.tail.close()
+            admission.close()
             server.should_exit = True
             await task
 
@@ -112,6 +116,7 @@ async def _serve(config: Config, url: str, listener: socket.socket, work: bool) 
 async def work(config: Config, url: str) -> None:
     async with running_product(config, url) as product:
         await rebuilding.require_current(product)
+        await router.skip_ahead(product)
         async with loops.running(
             product, [*tasks.process_loops(product), *tasks.worker_loops(product)]
         ):
@@ -120,7 +125,11 @@ async def work(config: Config, url: str) -> None:
 
 
 async def _stop_signal() -> None:
-    stop = asyncio.Event()
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        loop.add_signal_handler(number, stop.set)
+    if parent := multiprocessing.parent_process():  # a worker left behind would keep the port
+        loop.add_reader(parent.sentinel, stop.set)
     await stop.wait()
+    if parent:
+        loop.remove_reader(parent.sentinel)

@@ -17,6 +17,7 @@ from bench.harness import HERE, WORK, Figures, Postgres, masthead, measure, post
 from tests.support.processes import free_port, wait_until
 
 ENTRIES = 10_000
+SCALED = ("feed", "entry", "desk", "publish")
 QUERIES = HERE / "queries"
 PEERS = {  # the Node version, the path and the workloads of each
     "postgraphile": (22, "/graphql", ["feed", "entry"]),
@@ -119,7 +120,10 @@ def measure_masthead(pg: Postgres, entries: int, workloads: list[str]) -> dict[s
             query, _, variant = name.partition(" ")
             if variant == "stock":
                 command.program = [sys.executable, "-m", "bench.stock_server"]
-            server = command.serve(**{"MASTHEAD_API__MEMORY_MB": "0"} if variant == "cold" else {})
+            server = command.serve(
+                *(["--workers", 2] if variant == "twice" else []),
+                **{"MASTHEAD_API__MEMORY_MB": "0"} if variant == "cold" else {},
+            )
             command.program = [sys.executable, "-m", "app"]
             url = f"{server.url}/graphql"
             with (
@@ -162,6 +166,7 @@ def main() -> None:
             "desk",
             "desk stock",
             "publish",
+            *(f"{name} twice" for name in SCALED),
         ]
         ours = measure_masthead(pg, ENTRIES, workloads)
         large = measure_masthead(pg, 100_000, ["feed", "entry", "publish"]) if options.large else {}
@@ -181,6 +186,9 @@ def main() -> None:
         row("publish", ours["publish"], "Payload", peers["payload"]["publish"], "2×"),
         row("editor's list", ours["desk"], "stock executor", ours["desk stock"], "4×"),
     ]
+    for name in SCALED:
+        twice = ours[f"{name} twice"]
+        rows.append(row(f"{name}, 2 workers", twice, "itself, 1", ours[name], "none"))
     if large:
         rows += [
             row("feed, 100,000", large["feed"], "itself, 10,000", ours["feed"], "0.67×"),

@@ -85,7 +85,9 @@ def masthead(database_url: str, **variables: str) -> Masthead:
 
 
 def rss_mb(pid: int) -> int:
-    return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(pid)])) // 1024
+    """Of the process and of any workers that it has."""
+    rows = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss="], text=True).splitlines()
+    return sum(int(rss) for *ids, rss in map(str.split, rows) if str(pid) in ids) // 1024
 
 
 def measure(url: str, query: Path, pid: int, entries: int, authorization: str = "") -> Figures:

@@ -1,10 +1,11 @@
-"""Search, filters, releases, diffs and merges: `scripts/bench newsroom`."""
+"""Search, filters, releases, jobs, diffs and merges: `scripts/bench newsroom`."""
 
 import argparse
 import random
 import statistics
 import time
 from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import httpx
@@ -72,6 +73,19 @@ def release(api: Api, size: int) -> list[object]:
     return [f"a release of {size}", f"{together:.0f}", f"{together / singly:.2f}× one by one", "1×"]
 
 
+def scheduled(api: Api, size: int) -> list[object]:
+    ids = [api(f'{{ entry(slug: "entry-{n + 1}") {{ id }} }}')["id"] for n in range(size)]
+    due = datetime.now(UTC) + timedelta(seconds=3)
+    schedule = """mutation($id: ID!, $at: DateTime!) {
+        schedulePublish(entryId: $id, revision: 3, at: $at) { id } }"""
+    for id in ids:
+        api(schedule, id=id, at=due.isoformat())
+    while api("{ scheduledJobs(status: DONE) { totalCount } }")["totalCount"] < size:
+        time.sleep(0.02)
+    late = (datetime.now(UTC) - due).total_seconds() * 1000
+    return [f"the last of {size} jobs that are due together", f"{late:.0f}", "", "1,000 ms"]
+
+
 def long_texts(api: Api) -> list[list[object]]:
     blocks = [make_entries.block(rng) for _ in range(750)]
 
@@ -108,6 +122,7 @@ def main() -> None:
         ) as http:
             api = Api(http)
             rows = [*lists(api), release(api, 50 if quick else 500), *long_texts(api)]
+            rows.append(scheduled(api, 50))
     print_table(["One request at a time", "ms", "Ratio", "Goal"], rows)
 
 

@@ -69,6 +69,12 @@ def _origin(url: str) -> str:
     return origin
 
 
+def _redis_url(url: SecretStr) -> SecretStr:
+    if url and not url.get_secret_value().startswith(("redis://", "rediss://", "unix://")):
+        raise ValueError("Start it with redis://, rediss:// or unix://.")
+    return url
+
+
 class TypeConfig(Model):
     path: Annotated[str, AfterValidator(_path_template)]
     canonical: bool = True
@@ -109,7 +115,7 @@ class Config(Model):
     prefix: Name = "masthead"
     base_url: Annotated[str, AfterValidator(_origin)] = "http://127.0.0.1:8000"
     database_url: SecretStr | None = None
-    redis_url: SecretStr | None = None
+    redis_url: Annotated[SecretStr, AfterValidator(_redis_url)] | None = None
     data_dir: Path | None = None
     pool_size: Annotated[int, Field(ge=4)] = 10
     statement_timeout_seconds: PositiveFloat = 30

@@ -102,7 +102,7 @@ class SourceIndex:
 @strawberry.type(description="The router's backlog and its totals, which may exceed an Int.")
 class RouterStatus:
     waiting: int = field("Entry changes that are not yet routed.")
-    redis_backlog: int | None = field("Log positions that Redis has yet to get, if it is set up.")
+    redis_backlog: int | None = field("Messages that Redis has yet to get, if it is set up.")
     polled_up_to: datetime | None = field("The arrival time of the latest item polled.")
     items: float = field("Items looked at, repeats included.")
     deliveries: float = field("Times that an item went to a channel.")

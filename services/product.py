@@ -83,7 +83,7 @@ class Product(Stores):
         once = ticket.get()
         if once and once.committed:
             once = None
-        async with self.db.connection() as conn, conn.transaction():
+        async with self.db.transaction() as conn:
             if once and not await self.receipts.add(conn, once.receipt):
                 once.taken = True
                 raise Conflict("idempotency.already_applied", "This mutation has taken effect.")

@@ -32,6 +32,8 @@ from stores.routing.channel_history import ChannelHistoryStore
 from stores.routing.channel_log import ChannelLogStore
 from stores.routing.channels import ChannelStore
 from stores.routing.items import ItemStore
+from stores.routing.rejections import RejectionStore
+from stores.routing.tallies import TallyStore
 from stores.state import StateStore
 from stores.tables import Tables
 from stores.tokens import TokenStore
@@ -70,6 +72,8 @@ class Stores:
         self.channel_log = ChannelLogStore(tables)
         self.channel_history = ChannelHistoryStore(tables)
         self.items = ItemStore(tables)
+        self.rejections = RejectionStore(tables)
+        self.tallies = TallyStore(tables)
         self.webhooks = WebhookStore(tables)
         self.deliveries = DeliveryStore(tables)
         self.delivery_desk = DeliveryDeskStore(tables)

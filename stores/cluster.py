@@ -11,8 +11,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -51,9 +52,13 @@ def private_cluster(data_dir: Path) -> Iterator[str]:
             cluster = Cluster(data_dir.resolve() / "postgres")
             fcntl.flock(users, fcntl.LOCK_SH)
             socket_dir = cluster.start()
+        leaving = threading.Event()
+        (keeper := threading.Thread(target=_keep_up, args=[cluster, data_dir, leaving])).start()
         try:
             yield f"postgresql://masthead@/postgres?port=5432&host={quote(socket_dir)}"
         finally:
+            leaving.set()
+            keeper.join()
             with _in_turn(data_dir):
                 try:
                     fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -62,6 +67,14 @@ def private_cluster(data_dir: Path) -> Iterator[str]:
                 else:
                     cluster.stop()
                 fcntl.flock(users, fcntl.LOCK_UN)
+
+
+def _keep_up(cluster: "Cluster", data_dir: Path, leaving: threading.Event) -> None:
+    """Nothing else would start a private cluster again after it has died."""
+    while not leaving.wait(1):
+        if not cluster.has_process():
+            with suppress(SetupError), _in_turn(data_dir):
+                cluster.start()
 
 
 @contextmanager
@@ -87,10 +100,7 @@ class Cluster:
             self._hand_over(self._folder)
             self._run("initdb", "-U", "masthead", "-A", "trust", "-E", "UTF8", "--locale=C")
         if not self._running():
-            # A socket's path is limited to about 100 bytes, which a data folder may exceed.
-            sockets = Path(tempfile.mkdtemp(prefix="masthead-", dir="/tmp"))
-            self._hand_over(sockets)
-            options = f"{listen} -c unix_socket_permissions=0700 -k {sockets}"
+            options = f"{listen} -c unix_socket_permissions=0700 -k {self._sockets()}"
             self._run("pg_ctl", "start", "--wait", "--log={pgdata}/server.log", "-o", options)
         return self._socket_dir()
 
@@ -99,6 +109,23 @@ class Cluster:
             sockets = self._socket_dir()
             self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
             shutil.rmtree(sockets, ignore_errors=True)
+
+    def has_process(self) -> bool:
+        try:
+            os.kill(int((self._folder / "postmaster.pid").read_text().partition("\n")[0]), 0)
+        except (OSError, ValueError):
+            return False
+        return True
+
+    def _sockets(self) -> Path:
+        """After a crash it is the same folder, where the commands that still run will look."""
+        link = self._folder.with_name(f"{self._folder.name}.sockets")
+        if not (link.is_dir() and link.readlink().lstat().st_uid == self._folder.stat().st_uid):
+            # A socket's path is limited to about 100 bytes, which a data folder may exceed.
+            self._hand_over(new := Path(tempfile.mkdtemp(prefix="masthead-", dir="/tmp")))
+            link.unlink(missing_ok=True)
+            link.symlink_to(new)
+        return link.readlink()
 
     def _running(self) -> bool:
         return self._run("pg_ctl", "status", check=False)

@@ -19,18 +19,24 @@ else:
     Connection, Pool = asyncpg.pool.PoolConnectionProxy, asyncpg.Pool
 
 CONNECT_TIMEOUT = 2
+IDLE_SECONDS = 20
+"""PostgreSQL ends a transaction that is silent for this long, or a frozen process would keep its
+locks and so stop all the others."""
 _OUTAGES = (
     OSError,
     asyncpg.PostgresConnectionError,
     asyncpg.OperatorInterventionError,
     asyncpg.TooManyConnectionsError,
     asyncpg.DeadlockDetectedError,
+    asyncpg.IdleInTransactionSessionTimeoutError,
 )
 
 
 class Database:
     def __init__(self, url: str, pool_size: int, statement_timeout: float) -> None:
         self._options = connect_options(url)
+        self._is_pooled = not self._options["statement_cache_size"]
+        self._idle_limit = f"idle_in_transaction_session_timeout = '{IDLE_SECONDS}s'"
         self._connections = WeakSet[Any]()
         self._answered = False
         self._silent = False
@@ -40,7 +46,7 @@ class Database:
             max_size=pool_size,
             command_timeout=statement_timeout,
             connect=self._connect,
-            init=_speak_json,
+            init=self._set_up,
             reset=_keep_session,
         )
 
@@ -71,6 +77,13 @@ class Database:
             message = "The database is not answering. Try again shortly."
             raise Unavailable("database.unavailable", message) from error
 
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[Connection]:
+        async with self.connection() as conn, conn.transaction():
+            if self._is_pooled:
+                await conn.execute(f"SET LOCAL {self._idle_limit}")
+            yield conn
+
     async def watch(self) -> None:
         """Fail all work at once for as long as the server is silent. Call this every second.
 
@@ -97,6 +110,16 @@ class Database:
             raise ConnectionRefusedError
         self._connections.add(conn := await asyncpg.connect(*arguments, **options))
         return conn
+
+    async def _set_up(self, conn: Any) -> None:
+        await _speak_json(conn)
+        if not self._is_pooled:
+            await conn.execute(f"SET {self._idle_limit}")
+
+
+async def allow_idling(conn: Connection) -> None:
+    """For a transaction whose locks hold up no other work."""
+    await conn.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
 
 
 def _is_lost(conn: Connection) -> bool:
@@ -137,4 +160,4 @@ def _encode_model(model: BaseModel) -> object:
 
 
 async def _keep_session(_: object) -> None:
-    """Masthead leaves no state in a session, so the pool's reset query would be wasted."""
+    """No one leaves state in a session, so the pool's reset query would be wasted."""

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import BigInteger, ScalarSelect, Text, Uuid, bindparam, func, select, update
 
 from stores.database import Connection
-from stores.sql import Statement, equals, insert_one, param
+from stores.sql import Statement, equals, insert_one, param, upsert_one
 from stores.tables import Key, Tables, Time, primary, required
 
 
@@ -46,6 +46,7 @@ class StateStore:
         self._share = Statement(select(func.pg_advisory_xact_lock_shared(key)))
         self._try_lock = Statement(select(func.pg_try_advisory_xact_lock(key)))
         self._cursor = Statement(select(cursors.c.position).where(equals(cursors.c.name)))
+        self._set_cursor = Statement(upsert_one(cursors))
         new = insert_one(cursors)
         self._advance = Statement(
             new.on_conflict_do_update(
@@ -77,6 +78,9 @@ class StateStore:
     async def cursor(self, conn: Connection, name: str) -> int | None:
         position: int | None = await self._cursor.value(conn, name=name)
         return position
+
+    async def set_cursor(self, conn: Connection, name: str, position: int) -> None:
+        await self._set_cursor.all(conn, name=name, position=position)
 
     async def advance_cursor(self, conn: Connection, name: str, position: int) -> None:
         """Move the cursor forward. It never moves back."""

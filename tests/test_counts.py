@@ -5,8 +5,11 @@ import random
 import pytest
 from alembic import command
 
+from app.startup import running_product
+from domain.config import Config
+from domain.errors import SetupError
 from services import counting
-from services.live import scheduling
+from services.live import rebuilding, scheduling
 from services.routing import router
 from stores import Stores, migrations
 
@@ -44,7 +47,7 @@ async def change_at_random(gateway, rng, entries):
         return
     entry = rng.choice(entries)
     id, now = {"entryId": entry["id"]}, product.now().isoformat()
-    match rng.randrange(6):
+    match rng.randrange(7):
         case 0:
             entry |= await admin.save(entry, terms=terms, slug=f"s{rng.random()}")
         case 1:
@@ -58,8 +61,12 @@ async def change_at_random(gateway, rng, entries):
             await admin.mutate("purgeEntry", "", **id, reason="Asked")
             entries.remove(entry)
         case 5:
-            term = rng.choice((await admin("{ terms { nodes { id } } }"))["nodes"])
-            await admin.mutate("removeTerm", "", **term)
+            await admin.mutate(
+                "removeTerm", "", **await admin.mutate("createTerm", "id", name="Land")
+            )
+        case 6:
+            sea, land = [await admin.mutate("createTerm", "id", name=n) for n in ("Sea", "Land")]
+            await admin.mutate("moveTerm", "id", **sea, parentId=rng.choice([land["id"], None]))
     for step in (scheduling.run_due, router.route_batch, counting.fold):
         if rng.random() < 0.6:
             await step(product)
@@ -69,12 +76,17 @@ async def change_at_random(gateway, rng, entries):
 async def test_counts_follow_every_change(launch, seed):
     gateway, rng, entries = await launch(work=False), random.Random(seed), []
     await gateway.admin.mutate("createWebhook", "secret", url="https://hooks.example/a")
-    seen = []
-    for _ in range(4):
+    for type in ("post", "page"):
+        kept = await gateway.admin.create(type=type, terms=TERMS)
+    for at in ("2000-01-01T00:00:00Z", "2999-01-01T00:00:00Z"):
+        await gateway.admin.mutate("schedulePublish", "id", entryId=kept["id"], revision=1, at=at)
+    await gateway.admin.mutate("deleteEntry", entryId=(await gateway.admin.create())["id"])
+    seen = [await lengths(gateway.admin)]
+    for _ in range(3):
         for _ in range(8):
             await change_at_random(gateway, rng, entries)
         seen.append(await lengths(gateway.admin))
-    assert sum(any(each[name] for each in seen) for name in LISTS) >= len(LISTS) - 3
+    assert [name for name in LISTS if not any(each[name] for each in seen)] == []
     (destination,) = await gateway.admin("{ destinations { pending } }")
     assert destination["pending"] == seen[-1]["deliveries"]
     await gateway.admin("mutation { clearChannelHistory }")
@@ -96,9 +108,13 @@ async def test_data_of_the_first_migration_is_counted_and_listed(launch, databas
         await gateway.sql(
             f"insert into {old}_{name} overriding system value select * from {{p}}_{name}{only}"
         )
+    await gateway.sql(f"update {old}_product set fingerprint = 'of other settings'")
     await gateway.sql(f"delete from {old}_tokens")
     await gateway.sql(f"select setval('{old}_audit_id_seq', 1000)")
 
+    async with running_product(Config(prefix=old), database_url) as migrated:
+        with pytest.raises(SetupError, match="masthead serve"):
+            await rebuilding.require_current(migrated)
     before, after = (
         await lengths(gateway.admin),
         await lengths((await launch(prefix=old, work=False)).admin),

@@ -14,7 +14,7 @@ from graphql import (
     is_required_argument,
     parse,
 )
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from app.graphql.http import encode
@@ -132,6 +132,7 @@ async def test_any_operation_gives_what_graphql_core_gives(launch):
     @given(
         operations(executor.schema), st.booleans(), st.sampled_from([OPERATOR, OPERATOR, ANONYMOUS])
     )
+    @example('{ entry(slug: "post-1") { diff(from: 9, to: 2) { added } } }', False, OPERATOR)
     def check(text, flag, actor):
         comparison = assert_same(executor, text, Context(product, actor), {"flag": flag, "size": 2})
         actual, _ = asyncio.run_coroutine_threadsafe(comparison, loop).result()

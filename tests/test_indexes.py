@@ -15,7 +15,7 @@ SMALL = {"product", "cursors", "tokens", "channels", "webhooks", "destinations",
 SMALL |= {"horizons", "inbox", "changes"}  # a row for each channel, and queues that are kept empty
 WHOLE_TABLE = {
     *("terms.by_name.count", "releases.newest.count"),
-    *("submissions.queue.count", "items.rejections.count"),
+    *("submissions.queue.count", "rejections.newest.count"),
     *("paths.release_all", "documents.clear", "terms.of_vocabulary"),
 }
 """Statements whose job is to count, clear or list a whole table."""

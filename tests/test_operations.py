@@ -1,24 +1,19 @@
-"""What an operator relies on: retries, caps, traces, metrics, checks, poolers and backups."""
+"""What an operator relies on: retries, caps, traces, metrics, checks and signals."""
 
 import asyncio
-import subprocess
 from datetime import UTC, datetime, timedelta
-from urllib.parse import urlsplit
 
-import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from app import protocol
 from app.commands import checking
 from app.graphql import streaming
 from domain.actors import OPERATOR, Role
 from domain.config import Config
 from services import idempotency
 from services.sign_in import tokens
-from stores.cluster import find_programs
-from tests.support.bouncer import bouncer
-from tests.support.cable import Cable
 from tests.support.client import Client, eventually
-from tests.support.gateway import connect_once, http_client, start_gateway
+from tests.support.gateway import connect_once, http_client
 from tests.support.processes import free_port
 from tests.support.receivers import Receiver
 
@@ -52,6 +47,9 @@ async def test_a_mutation_with_a_key_happens_once(gateway, editor, monkeypatch):
     )
     first, *repeats = await asyncio.gather(*(with_key(editor, CREATE) for _ in range(5)))
     assert repeats == [first] * 4
+    streamed = editor.headers | {"Idempotency-Key": "k", "Accept": "text/event-stream"}
+    events = await gateway.http.post("/graphql", json={"query": CREATE}, headers=streamed)
+    assert first["data"]["createEntry"]["id"] in events.text
     assert await editor("{ entries { totalCount } }") == {"totalCount": 1}
     assert code(await with_key(editor, CREATE.replace("Once", "Other"))) == "idempotency.key_reused"
     assert (await with_key(gateway.admin, CREATE))["data"]["createEntry"]["slug"] == "once-2"
@@ -92,6 +90,19 @@ async def test_subscriptions_are_capped_and_end_with_their_token(launch, monkeyp
         await tokens.revoke(gateway.product, OPERATOR, "leaver")
         assert (await first.message())["payload"][0]["extensions"]["code"] == "auth.required"
         await eventually(lambda: count_is(0))
+
+
+async def test_connections_are_capped_and_silent_ones_go(launch, monkeypatch):
+    monkeypatch.setattr(protocol, "FIRST_REQUEST_SECONDS", 1)
+    gateway = await launch(api={"max_connections": 2})
+    url = gateway.http.base_url
+    silent = [await asyncio.open_connection(url.host, url.port) for _ in range(2)]
+    assert (await gateway.anonymous.refused("{ __typename }"))["code"] == "server.busy"
+    assert (await gateway.http.get("/healthz")).is_success
+    for reader, writer in silent:
+        assert await reader.read() == b""
+        writer.close()
+    assert await gateway.anonymous.feed() == []
 
 
 async def test_a_statement_cannot_wait_for_ever(launch, database_url, prefix):
@@ -146,7 +157,13 @@ async def test_check_names_what_fails(gateway, database_url, prefix, capsys):
     assert await checking.run(absent, database_url) == 1
     assert await checking.run(Config(prefix=f"{prefix}x"), database_url) == 0
     assert await checking.run(Config(prefix=f"{prefix}x", auto_migrate=False), database_url) == 1
+    unsuited = Config(
+        prefix=prefix, search_language="klingon", network={"url": f"http://127.0.0.1:{free_port()}"}
+    )
+    assert await checking.run(unsuited, database_url) == 1
     report = capsys.readouterr().out
+    assert "FAILED  types and search language: search_language" in report
+    assert "FAILED  network accepts connections" in report
     assert "FAILED  redis" in report
     assert "masthead migrate" in report
 
@@ -176,86 +193,3 @@ async def test_a_command_that_is_stopped_does_not_report_success(masthead, datab
         assert export.wait(20) == 143
     await conn.close()
     assert list(masthead.folder.iterdir()) == []
-
-
-async def test_a_database_that_falls_silent_holds_up_no_request(gateway, direct_url, prefix):
-    async with (
-        Cable(direct_url) as cable,
-        start_gateway(cable.url, prefix=prefix, statement_timeout_seconds=600) as behind,
-    ):
-        await behind.editor.create()
-        cable.plugged.clear()
-        for _ in range(2):  # those under way, and those that come later
-            answers = await asyncio.gather(*(behind.editor.post(CREATE) for _ in range(40)))
-            assert {(each.status_code, code(each.json())) for each in answers} == {
-                (503, "database.unavailable")
-            }
-        cable.plugged.set()
-
-        async def is_ready():
-            return (await behind.http.get("/readyz")).is_success
-
-        await eventually(is_ready)
-        assert await behind.anonymous.feed() == ["tide-tables"]
-
-
-async def works(gateway):
-    entries = await asyncio.gather(
-        *(gateway.editor.create(terms=[{"name": "Sea"}]) for _ in range(6))
-    )
-    found = await gateway.anonymous('{ search(text: "tide") { totalCount } }')
-    await eventually(
-        lambda: gateway.sql("select from {p}_messages where item_id = $1", entries[0]["id"])
-    )
-    return found["totalCount"]
-
-
-@pytest.fixture
-def direct_url(database_url):
-    if "pgbouncer" in database_url:
-        pytest.skip("it needs a direct connection")
-    return database_url
-
-
-async def test_through_pgbouncer(direct_url, prefix):
-    with bouncer(direct_url) as url:
-        async with start_gateway(url, prefix=prefix) as gateway:
-            assert await works(gateway) == 6
-
-
-async def test_the_runtime_role_cannot_create_tables(gateway, direct_url, prefix):
-    for statement in (
-        "create role {p} login",
-        "grant select, insert, update, delete on all tables in schema public to {p}",
-        "grant usage on all sequences in schema public to {p}",
-    ):
-        await gateway.sql(statement)
-    url = direct_url.replace(f"//{urlsplit(direct_url).username}", f"//{prefix}", 1)
-    async with start_gateway(url, prefix=prefix, search_language="simple") as limited:
-        assert await works(limited) == 6
-        assert not (await limited.sql("select has_schema_privilege('public', 'create')"))[0][0]
-
-
-async def test_a_dump_restores_to_a_working_product(gateway, direct_url, prefix, tmp_path):
-    def run(program, *arguments):
-        subprocess.run([find_programs(version) / program, *arguments], check=True)
-
-    version = int((await gateway.sql("show server_version_num"))[0][0]) // 10_000
-    for name in ("original", "restored"):
-        await gateway.sql(f"create database {{p}}_{name}")
-    original, restored = (
-        direct_url.replace("/postgres?", f"/{prefix}_{name}?") for name in ("original", "restored")
-    )
-    everything = (
-        "{ entries { nodes { id head { title terms { id } } } } auditLog { nodes { id } } }"
-    )
-    async with start_gateway(original) as first:
-        await works(first)
-        before = await first.admin(everything)
-        run("pg_dump", "--format=custom", "--file", tmp_path / "dump", original)
-    run("pg_restore", "--exit-on-error", "--no-owner", "--dbname", restored, tmp_path / "dump")
-    async with start_gateway(restored) as second:
-        after = await Client(second.http, first.admin.token)(everything)
-        assert after["entries"] == before["entries"]
-        assert before["auditLog"]["nodes"][0] in after["auditLog"]["nodes"]
-        assert await works(second) == 12

@@ -104,8 +104,11 @@ async def test_redis_is_fed_after_the_database_goes_back_in_time(launch, redis_s
         for batch in lost:
             await route(gateway.editor, *map(item, batch))
             await received(consumer, len(batch))
-        await eventually(lambda: gateway.sql("select from {p}_cursors where position = 2"))
-        await gateway.sql("truncate {p}_messages restart identity")
+        fed = "select from {p}_cursors where position = (select max(position) from {p}_messages)"
+        await eventually(lambda: gateway.sql(fed))
+        ((first,),) = await gateway.sql("select min(position) from {p}_messages")
+        await gateway.sql("delete from {p}_messages")
+        await gateway.sql("select setval('{p}_messages_position_seq', $1, false)", first)
         await gateway.sql("update {p}_cursors set position = 0")
         await route(gateway.editor, *map(item, new))
         assert [message["id"] for _, message in await received(consumer, len(new))] == list(new)

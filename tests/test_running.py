@@ -4,10 +4,13 @@ import asyncio
 import os
 import re
 import site
+import socket
 import subprocess
 import sys
 import venv
+from contextlib import suppress
 from importlib.resources import files
+from urllib.parse import urlsplit
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -18,7 +21,7 @@ from domain.config import Config
 from domain.errors import SetupError
 from stores import Stores, migrations
 from tests.support.cases import ROOT
-from tests.support.client import Client
+from tests.support.client import Client, eventually
 from tests.support.gateway import connect_once, http_client
 from tests.support.processes import Masthead
 
@@ -57,6 +60,7 @@ def test_the_environment_wins_over_the_file(settings):
         ("", {"MASTHEAD_API__MAX_DEEP": "1"}, "Did you mean max_depth"),
         ("[types.post]\npath = '/graphql/{slug}'", {}, "types.post.path"),
         ("base_url = 'https://a.example/blog'", {}, "without a path"),
+        ("", {"REDIS_URL": "cache:6379"}, "redis_url: Start it with redis://"),
         ("prefix = ", {}, "Cannot read masthead.toml"),
     ],
 )
@@ -109,6 +113,17 @@ async def test_workers_share_a_port_and_stop_cleanly(masthead):
         assert await Client(http).feed() == []
     server.terminate()
     assert server.wait(20) == 0
+
+
+async def test_workers_do_not_outlive_a_killed_parent(masthead):
+    server = masthead.serve("--workers", 2)
+    server.kill()
+
+    def port_is_free():
+        with suppress(OSError), socket.create_server(("127.0.0.1", urlsplit(server.url).port)):
+            return True
+
+    await eventually(port_is_free, timeout=60)
 
 
 async def test_the_wheel_serves_and_publishes_on_a_private_cluster(tmp_path):

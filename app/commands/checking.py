@@ -5,48 +5,66 @@ from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 from urllib.parse import urlsplit
 
+from asyncpg import PostgresError
 from redis.exceptions import RedisError
 
 from app import startup
 from app.asgi import build_application
+from app.graphql.admission import Admission
 from domain.config import Config
 from domain.errors import Refusal, SetupError
+from services.live import rebuilding
 from services.product import Product, open_product
+from stores import privileges
 from stores.migrations import NotMigrated
 
 TIMEOUT = 10
-_OPTIONAL_SERVICES = ("search", "opensearch", "events", "indexnow", "melding")
 Check = Callable[[], Awaitable[object]]
 
 
 async def run(config: Config, url: str) -> int:
     """Print a line for each check, and return the exit status."""
     print("ok      settings")
-    if not await _report("database", partial(_database, config, url)):
+    migrated = True
+
+    async def database() -> None:
+        nonlocal migrated
+        try:
+            await startup.migrate(config, url, allowed=False)
+        except NotMigrated:
+            if not config.auto_migrate:
+                raise
+            migrated = False
+            print("note    the next command that uses the database will migrate it")
+
+    if not await _report("database", database):
         return 1
     async with open_product(config, url) as product:
-        results = [await _report(name, check) for name, check in _checks(product)]
+        checks = [*(_of_tables(product) if migrated else ()), *_of_the_rest(product)]
+        results = [await _report(name, check) for name, check in checks]
     return 0 if all(results) else 1
 
 
-async def _database(config: Config, url: str) -> None:
-    try:
-        await startup.migrate(config, url, allowed=False)
-    except NotMigrated:
-        if not config.auto_migrate:
-            raise
-        print("note    the next command that uses the database will migrate it")
+def _of_tables(product: Product) -> Iterator[tuple[str, Check]]:
+    async def granted() -> None:
+        if lacking := await product.read(privileges.lacking, product.tables):
+            raise SetupError(f"The role lacks {lacking[0]}, and {len(lacking) - 1} more rights.")
+
+    yield "privileges", granted
+    yield "types and search language", partial(product.read, rebuilding.require_suited, product)
 
 
-def _checks(product: Product) -> Iterator[tuple[str, Check]]:
+def _of_the_rest(product: Product) -> Iterator[tuple[str, Check]]:
     config = product.config
-    yield "schema and templates", partial(asyncio.to_thread, build_application, product)
+    yield (
+        "schema and templates",
+        partial(asyncio.to_thread, build_application, product, Admission(product)),
+    )
     if product.redis:
         yield "redis", product.redis.ping
     if product.issuer:
         yield "oidc", product.issuer.discovery
-    sections = {name: getattr(config, name) for name in _OPTIONAL_SERVICES}
-    for name, section in (sections | {"routing.poller": config.routing.poller}).items():
+    for name, section in (dict(config) | {"routing.poller": config.routing.poller}).items():
         if address := getattr(section, "url", None) or getattr(section, "endpoint", None):
             yield f"{name} accepts connections", partial(_connect, str(address))
 
@@ -64,7 +82,7 @@ async def _report(name: str, check: Check) -> bool:
     try:
         async with asyncio.timeout(TIMEOUT):
             await check()
-    except (OSError, RedisError, Refusal, SetupError) as error:
+    except (OSError, PostgresError, RedisError, Refusal, SetupError) as error:
         print(f"FAILED  {name}: {str(error) or 'no answer in time'}")
         return False
     print(f"ok      {name}")

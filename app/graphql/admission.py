@@ -1,8 +1,8 @@
-"""Who may start an operation now: their token, their rate, and room for a subscription."""
+"""Who may start an operation now: their token, their rate, and whether there is room."""
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sized
 from contextlib import contextmanager
 
 from cachetools import LRUCache
@@ -24,7 +24,14 @@ class Admission:
         self._product = product
         self._limits = product.config.api
         self._booked_until = LRUCache[str, float](TRACKED_CALLERS)
-        self.subscriptions = 0
+        self._closed = False
+        self.subscriptions: set[Callable[[Refusal], None]] = set()
+        """How to end each one that is open."""
+        self.connections: Sized = ()
+
+    @property
+    def is_crowded(self) -> bool:
+        return len(self.connections) > self._limits.max_connections
 
     async def admit(self, authorization: str | None, address: str) -> Context:
         actor = await tokens.authenticate(self._product, authorization)
@@ -45,11 +52,23 @@ class Admission:
             self._booked_until[caller] = until
 
     @contextmanager
-    def subscription(self) -> Iterator[None]:
-        if self.subscriptions >= self._limits.max_subscriptions:
+    def subscription(self, end: Callable[[Refusal], None]) -> Iterator[None]:
+        if self._closed:
+            raise _stopping()
+        if len(self.subscriptions) >= self._limits.max_subscriptions:
             raise Unavailable("server.busy", "This server has no room for another subscription.")
-        self.subscriptions += 1
+        self.subscriptions.add(end)
         try:
             yield
         finally:
-            self.subscriptions -= 1
+            self.subscriptions.remove(end)
+
+    def close(self) -> None:
+        """End every subscription, with an error from which its client can resume."""
+        self._closed = True
+        for end in self.subscriptions:
+            end(_stopping())
+
+
+def _stopping() -> Unavailable:
+    return Unavailable("server.stopping", "The server is stopping. Resume from your cursor.")

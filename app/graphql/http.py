@@ -52,24 +52,20 @@ class GraphQLOverHttp:
         status, extra, wait = 200, [(b"cache-control", b"no-store")], 1
         try:
             context, request, operation = await self._read(scope, headers, receive)
-            if streaming and (
-                operation.type is OperationType.SUBSCRIPTION or b"json" not in accept
-            ):
-                async with aclosing(self._events(operation, context)) as events:
-                    response = EventSourceResponse(events, send_timeout=STALLED_SECONDS)
-                    with suppress(TimeoutError):
-                        await response(scope, receive, send)
-                return None
             if operation.type is OperationType.SUBSCRIPTION:
-                raise NotAcceptable(
-                    "request.malformed", "Subscribe with Accept: text/event-stream."
-                )
+                if not streaming:
+                    raise NotAcceptable(
+                        "request.malformed", "Subscribe with Accept: text/event-stream."
+                    )
+                return await _stream(self._results(operation, context), scope, receive, send)
             key = (
                 headers.get(b"idempotency-key")
                 if operation.type is OperationType.MUTATION
                 else None
             )
             body, errors = await self._answer(context, request, operation, key)
+            if streaming and b"json" not in accept:
+                return await _stream(_only(body), scope, receive, send)
             if errors:
                 status = 503 if any(_status(error) == 503 for error in errors) else 200
             elif scope["method"] == "GET":
@@ -135,19 +131,34 @@ class GraphQLOverHttp:
         digest = json.dumps(asked, sort_keys=True).encode()
         return await idempotency.once(self._product, context.actor, key, digest, run), errors
 
-    async def _events(
-        self, operation: Operation, context: Context
-    ) -> AsyncGenerator[dict[str, str]]:
-        """The distinct-connections mode of GraphQL over server-sent events."""
+    async def _results(self, operation: Operation, context: Context) -> AsyncGenerator[bytes]:
         try:
             async with aclosing(
                 authorized_results(self._executor, self._admission, operation, context)
             ) as results:
                 async for result in results:
-                    yield {"event": "next", "data": encode(result).decode()}
+                    yield encode(result)
         except RequestError as error:
-            yield {"event": "next", "data": _encode_errors(error.errors).decode()}
+            yield _encode_errors(error.errors)
+
+
+async def _stream(
+    results: AsyncGenerator[bytes], scope: Scope, receive: Receive, send: Send
+) -> None:
+    """The distinct-connections mode of GraphQL over server-sent events."""
+
+    async def events() -> AsyncGenerator[dict[str, str]]:
+        async for result in results:
+            yield {"event": "next", "data": result.decode()}
         yield {"event": "complete", "data": ""}
+
+    async with aclosing(results), aclosing(events()) as stream:
+        with suppress(TimeoutError):
+            await EventSourceResponse(stream, send_timeout=STALLED_SECONDS)(scope, receive, send)
+
+
+async def _only(result: bytes) -> AsyncGenerator[bytes]:
+    yield result
 
 
 _HEADERS_OF_STATUS = {

@@ -24,9 +24,9 @@ async def authorized_results(
     if operation.type is not OperationType.SUBSCRIPTION:
         yield await executor.run(operation, context).result()
         return
-    watch = _TokenWatch(context)
+    watch = _Watch(context)
     try:
-        with admission.subscription():
+        with admission.subscription(watch.end):
             async with aclosing(executor.events(operation, context)) as results:
                 while result := await watch.next_of(results):
                     yield result
@@ -36,7 +36,7 @@ async def authorized_results(
         watch.stop()
 
 
-class _TokenWatch:
+class _Watch:
     """A subscription outlives the check at its start: check for each event, and while idle."""
 
     def __init__(self, context: Context) -> None:
@@ -47,6 +47,8 @@ class _TokenWatch:
         self._task = asyncio.create_task(self._watch())
 
     async def next_of(self, results: AsyncGenerator[Result]) -> Result | None:
+        if self._refusal:
+            raise self._refusal
         try:
             async with asyncio.timeout(None) as self._waiting:
                 result = await anext(results, None)
@@ -57,6 +59,11 @@ class _TokenWatch:
         await tokens.authenticate(self._context.product, self._context.authorization)
         self._checked = True
         return result
+
+    def end(self, refusal: Refusal) -> None:
+        self._refusal = refusal
+        if self._waiting and not self._waiting.expired():
+            self._waiting.reschedule(0)
 
     def stop(self) -> None:
         self._task.cancel()
@@ -70,6 +77,5 @@ class _TokenWatch:
             try:
                 await tokens.authenticate(self._context.product, self._context.authorization)
             except Refusal as refusal:
-                if refusal.status < 500 and self._waiting and not self._waiting.expired():
-                    self._refusal = refusal
-                    self._waiting.reschedule(0)
+                if refusal.status < 500:
+                    self.end(refusal)

@@ -22,6 +22,7 @@ from services.editing.rendering import render
 from services.live import rebuilding, scheduling
 from services.product import Product, Unit
 from stores.archive.origins import Origin
+from stores.database import allow_idling
 
 BATCH = 300
 BATCH_CHARACTERS = 4_000_000
@@ -66,6 +67,7 @@ class Import:
         async with product.transaction(self._actor) as unit:
             if not await product.state.try_lock(unit.conn, "import"):
                 raise SetupError("Another import is running. Wait until it has ended.")
+            await allow_idling(unit.conn)
             for each in found:
                 match each:
                     case Skipped():

@@ -13,7 +13,7 @@ from domain.errors import SetupError
 from domain.times import iso
 from services.live import rebuilding
 from services.product import Product
-from stores.database import Connection
+from stores.database import Connection, allow_idling
 
 VERSION = 1
 BATCH_BYTES = 2 * 2**20
@@ -39,6 +39,7 @@ async def export(product: Product, actor: Actor, file: IO[bytes]) -> Counter[str
         product.db.connection() as conn,
         conn.transaction(isolation="repeatable_read", readonly=True),
     ):
+        await allow_idling(conn)
         # Read after the snapshot is taken, a sequence is beyond every value in it.
         await product.state.get(conn)
         header = _Header(
@@ -65,7 +66,7 @@ async def restore(
     store, counts, lines = product.snapshots, Counter[str](), iter(file)
     header = _read_header(next(lines), store.exported())
     try:
-        async with product.db.connection() as conn, conn.transaction():
+        async with product.db.transaction() as conn:
             if occupied := await store.occupied(conn):
                 raise SetupError(
                     f"An export goes only into an empty product, and this one has {occupied[0]}. "
@@ -73,7 +74,7 @@ async def restore(
                 )
             for table, batch in _batches(lines, header, counts):
                 await _insert(product, conn, table, header.tables[table], batch)
-            if unknown := await store.types(conn) - product.config.types.keys():
+            if unknown := await product.entries.types(conn) - product.config.types.keys():
                 type = min(unknown)
                 raise SetupError(f"The export has entries of the type {type}. Add [types.{type}].")
             if dry_run:

@@ -162,6 +162,6 @@ class Claim:
             elif row.status is not Status.DONE:
                 error = row.note
         pause = now + timedelta(seconds=self._pause) if self._pause else None
-        async with product.db.connection() as conn, conn.transaction():
+        async with product.db.transaction() as conn:
             await product.deliveries.settle(conn, self._holder, self._rows, self._stuck, now)
             await product.deliveries.note_run(conn, name, now, error, pause)

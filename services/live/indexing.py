@@ -1,7 +1,6 @@
 """Keeping the search index in step with heads and live revisions, in their own commit."""
 
 from domain.editing.entries import Entry, Revision
-from domain.errors import SetupError
 from domain.live import finding
 from services.product import Unit
 
@@ -20,10 +19,3 @@ def index(unit: Unit, entry: Entry, revision: Revision, text: str) -> None:
         summary=finding.indexable(content.summary or ""),
         body=finding.indexable(text),
     )
-
-
-async def start_afresh(unit: Unit) -> None:
-    languages = await unit.product.documents.languages(unit.conn)
-    if unit.product.config.search_language not in languages:
-        raise SetupError(f"search_language: Choose from {', '.join(languages)}.")
-    await unit.product.documents.clear(unit.conn)

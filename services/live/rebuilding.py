@@ -15,6 +15,7 @@ from services.editing.rendering import render
 from services.live import indexing
 from services.live.projection import TERM_TREE_LOCK, refresh, reserve_paths
 from services.product import Product, Unit
+from stores.database import Connection
 
 BATCH = 500
 
@@ -45,9 +46,18 @@ async def require_current(product: Product) -> None:
         await rebuild_if_needed(product)
     elif stored != fingerprint(product.config):
         raise SetupError(
-            "The types, gate policy or rendering settings differ from those last served. "
-            "Use the same masthead.toml, or start `masthead serve` with the new one first."
+            "The types, gate policy, rendering settings or Masthead's version differ from those "
+            "last served. Use the same, or start `masthead serve` with the new ones first."
         )
+
+
+async def require_suited(conn: Connection, product: Product) -> None:
+    """Refuse settings with which the stored entries could not be built."""
+    languages = await product.documents.languages(conn)
+    if product.config.search_language not in languages:
+        raise SetupError(f"search_language: Choose from {', '.join(languages)}.")
+    for type in await product.entries.types(conn) - product.config.types.keys():
+        raise SetupError(f"Entries of the type {type} exist. Keep [types.{type}].")
 
 
 async def rebuild_if_needed(product: Product) -> None:
@@ -59,9 +69,10 @@ async def rebuild_if_needed(product: Product) -> None:
             await asyncio.sleep(0.1)
         if (await product.state.get(unit.conn)).fingerprint == wanted:
             return
+        await require_suited(unit.conn, product)
         await product.state.share_lock(unit.conn, TERM_TREE_LOCK)
         await product.paths.release_all(unit.conn)
-        await indexing.start_afresh(unit)
+        await product.documents.clear(unit.conn)
         last = ""
         while ids := await product.entries.ids_after(unit.conn, last, BATCH):
             if not last:
@@ -78,8 +89,6 @@ async def rebuild_if_needed(product: Product) -> None:
 async def _rebuild(unit: Unit, entry_id: str) -> None:
     product = unit.product
     entry = await product.entries.lock(unit.conn, entry_id)
-    if entry.type not in product.config.types:
-        raise SetupError(f"Entries of the type {entry.type} exist. Keep [types.{entry.type}].")
     try:
         await reserve_paths(unit, entry)
     except Refusal as refusal:

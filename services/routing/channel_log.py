@@ -129,7 +129,7 @@ async def status(product: Product, actor: Actor) -> Status:
         fed = await product.state.cursor(conn, redis_feed.CURSOR) or 0
         return Status(
             await product.channel_log.waiting(conn),
-            await product.channel_log.end(conn) - fed if product.redis else None,
+            await product.channel_log.count_after(conn, fed) if product.redis else None,
             await poller.polled_up_to(product, conn),
-            **await product.items.tallies(conn),
+            **await product.tallies.all(conn),
         )

@@ -52,9 +52,11 @@ async def read_batch(product: Product, arrivals: Iterable[tuple[str, object]]) -
 
 
 async def store(unit: Unit, batch: Batch) -> None:
-    items = unit.product.items
-    await items.put(unit.conn, batch.encoded, unit.now)  # the bulk, before the router's lock
-    items.settle(unit.appends, batch.verdicts)
+    product = unit.product
+    await product.items.put(
+        unit.conn, batch.encoded, unit.now
+    )  # the bulk, before the router's lock
+    product.rejections.settle(unit.appends, batch.verdicts)
     await router.record(unit, [(item.id, item) for item in batch.items])
 
 
@@ -70,4 +72,4 @@ async def route_items(product: Product, actor: Actor, items: list[object]) -> Ba
 
 async def rejections(product: Product, actor: Actor, window: Window) -> Page[Rejection]:
     actor.require(Role.EDITOR)
-    return await product.page(product.items.rejections, window)
+    return await product.page(product.rejections.newest, window)

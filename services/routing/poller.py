@@ -70,7 +70,7 @@ class Poller:
                         return  # another process is ahead, or a backfill has begun
                     await intake.store(unit, batch)
                     cursor = max(cursor or 0, min(hits[-1]["sort"][0], most))
-                    await product.items.set_cursor(unit.conn, name, cursor)
+                    await product.state.set_cursor(unit.conn, name, cursor)
 
     def _query(self, field: str, cursor: int | None) -> Json:
         tests: list[Json] = []
@@ -108,7 +108,7 @@ async def backfill(product: Product, actor: Actor, since: datetime | None) -> No
         for name in (f"{POLL}:{field}" for field in _ARRIVAL):
             cursor = await product.state.cursor(unit.conn, name) or 0
             # Always a change, so that a poll that is under way notices and gives up.
-            await product.items.set_cursor(unit.conn, name, min(cursor - 1, start))
+            await product.state.set_cursor(unit.conn, name, min(cursor - 1, start))
         unit.audit(Action.BACKFILL_STARTED, since=since)
         unit.wakes.add(POLL)
 

@@ -16,7 +16,7 @@ async def prune_batch(product: Product) -> bool:
     before = product.now() - timedelta(days=product.config.routing.retention_days)
     async with product.transaction(OPERATOR) as unit:
         await router.lock(unit)
-        await product.items.prune_rejections(unit.conn, before)
+        await product.rejections.prune(unit.conn, before)
     return BATCH in await _prune(product, before)
 
 

@@ -21,6 +21,8 @@ INBOX = "inbox"
 LOG = "log"
 BATCH = 200
 GATHER_SECONDS = 0.025
+MAX_RATE = 100_000
+"""Messages a second, far more than a product can route."""
 MANY_CHANNELS = 30
 _ITEM_COLUMNS = frozenset({"html", "text", "classification", "facts"})
 log = structlog.get_logger()
@@ -49,6 +51,17 @@ async def lock(unit: Unit) -> None:
     """One batch at a time, so that positions become visible in order and no cursor skips one."""
     await unit.product.state.lock(unit.conn, "router")
     unit.now = unit.product.now()
+
+
+async def skip_ahead(product: Product) -> None:
+    """Move the log's positions on by the clock, so that none is given twice.
+
+    A database restored from a backup would give its lost ones again, and whoever had seen those,
+    as Redis or the holder of a cursor has, would miss the new messages.
+    """
+    async with product.transaction(OPERATOR) as unit:
+        await lock(unit)
+        await product.channel_log.skip_to(unit.conn, int(unit.now.timestamp() * MAX_RATE))
 
 
 async def route_batch(product: Product) -> bool:
@@ -102,7 +115,7 @@ async def record(unit: Unit, items: Sequence[tuple[str, Item | None]]) -> None:
         counts["deliveries"] += len(gained)
         counts["duplicates"] += len(routes) - len(gained)
         counts["dropped_routes"] += len(dropped)
-    product.items.tally(unit.appends, counts)
+    product.tallies.add(unit.appends, counts)
     if messages:
         product.channel_log.append(unit.appends, messages)
         unit.wakes.add(LOG)

@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import AsyncGenerator
 
-from domain.errors import Gone, Unavailable
+from domain.errors import Gone
 from domain.routing.channels import Message, matches
 from stores.database import Database
 from stores.routing.channel_log import ChannelLogStore
@@ -24,7 +24,6 @@ class Tail:
         self._inboxes: defaultdict[str, set[_Inbox]] = defaultdict(set)
         """By the name or pattern that they follow."""
         self._position = 0
-        self._closed = False
 
     async def advance(self) -> bool:
         """Hand new messages to their subscribers. Returns whether more may wait."""
@@ -68,34 +67,22 @@ class Tail:
                     missed = await self.read(channel, position, BATCH)
                     more = len(missed) == BATCH
                     for old in missed:
-                        self._require_open()
                         position = old.position
                         yield old
                 while message := await inbox.get():
-                    self._require_open()
                     if message.position > position:
                         position = message.position
                         yield message
             finally:
                 self._leave(channel, inbox)
 
-    def close(self) -> None:
-        """End every subscription, with an error from which its client can resume."""
-        self._closed = True
-        self._cut_all_loose()
-
-    def _require_open(self) -> None:
-        if self._closed:
-            raise Unavailable("server.stopping", "The server is stopping. Resume from your cursor.")
-
     async def _join(self, channel: str) -> _Inbox:
-        if not self._inboxes and not self._closed:
+        if not self._inboxes:
             # No one was listening, so what came meanwhile needs no handing out.
             async with self._db.connection() as conn:
                 end = await self._log.end(conn)
             if not self._inboxes:
                 self._position = end
-        self._require_open()
         self._inboxes[channel].add(inbox := _Inbox())
         return inbox
 

@@ -92,10 +92,6 @@ class SnapshotStore:
         for key, name in (await self._sequence_names(conn)).items():
             await conn.execute("SELECT setval($1::text::regclass, $2)", name, values.get(key))
 
-    async def types(self, conn: Connection) -> set[str]:
-        rows = await conn.fetch(f"SELECT DISTINCT type FROM {self._tables['entries'].name}")
-        return {row[0] for row in rows}
-
     def _each(self) -> Iterator[tuple[str, Table]]:
         for table in self._tables.metadata.sorted_tables:
             if (name := self._short(table.name)) not in LEFT_OUT:

@@ -8,6 +8,7 @@ from sqlalchemy import ARRAY, Integer, Text, bindparam, column, delete, func, se
 from domain.editing.entries import Entry, no_such_entry
 from domain.errors import Gone
 from domain.live.gate import State, Visibility
+from stores.counts import counted, summed
 from stores.database import Connection
 from stores.sql import (
     Statement,
@@ -82,6 +83,10 @@ class EntryStore:
             .order_by(entries.c.id)
             .limit(bindparam("limit"))
         )
+        counts = counted(tables, "entries", "state", "type")
+        self._types = Statement(
+            select(counts.c.type).group_by(counts.c.type).having(summed(counts) > 0)
+        )
         self._was_purged = Statement(select(purges).where(equals(purges.c.entry_id)))
         self._record_purge = Statement(insert_one(purges).values(origins=marks.scalar_subquery()))
         self._delete = Statement(delete(entries).where(equals(entries.c.id)))
@@ -108,6 +113,9 @@ class EntryStore:
         if await self.was_purged(conn, entry_id):
             raise Gone("entity.purged", "This entry was purged.", entryId=entry_id)
         raise no_such_entry(entry_id)
+
+    async def types(self, conn: Connection) -> set[str]:
+        return set(await self._types.column(conn))
 
     async def was_purged(self, conn: Connection, entry_id: str) -> bool:
         return bool(await self._was_purged.all(conn, entry_id=entry_id))

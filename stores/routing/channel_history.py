@@ -5,14 +5,14 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, FromClause, Text, bindparam, func, select, true
+from sqlalchemy import ColumnElement, FromClause, func, select, true
 
 from domain.routing.channels import Message, MessageKind
 from domain.routing.statistics import Activity
 from stores.counts import counted, summed, total
 from stores.database import Connection
 from stores.paging import Paged
-from stores.routing.channel_log import like, read_message
+from stores.routing.channel_log import like, on_channel, read_message
 from stores.sql import Statement, equals, param
 from stores.tables import Tables
 
@@ -78,8 +78,8 @@ class ChannelHistoryStore:
 
 def _test(rows: FromClause, name: str) -> ColumnElement[bool]:
     match name:
-        case "pattern":
-            return rows.c.channel.like(bindparam(name, type_=Text))
+        case "channel" | "pattern":
+            return on_channel(rows, name == "pattern")
         case "since":
             return rows.c.created_at >= param(rows.c.created_at, name)
         case "until":

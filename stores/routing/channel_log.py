@@ -6,11 +6,14 @@ from asyncpg import Record
 from sqlalchemy import (
     BigInteger,
     Boolean,
+    ColumnElement,
+    FromClause,
     Text,
     bindparam,
     delete,
     func,
     insert,
+    literal,
     select,
     true,
     tuple_,
@@ -50,6 +53,12 @@ def read_message(row: Record) -> Message:
 def like(pattern: str) -> str:
     """Turn a channel pattern, which holds no backslash, into one for LIKE."""
     return pattern.replace("%", r"\%").replace("_", r"\_").replace("*", "%")
+
+
+def on_channel(rows: FromClause, is_pattern: bool) -> ColumnElement[bool]:
+    """A test by the parameter `pattern`, or else by `channel`."""
+    channel = rows.c.channel
+    return channel.like(param(channel, "pattern")) if is_pattern else equals(channel)
 
 
 class ChannelLogStore:
@@ -116,12 +125,20 @@ class ChannelLogStore:
         later = later.order_by(log.c.position).limit(bindparam("limit"))
         self._after = Statement(later)
         self._waiting = count(select(inbox))
+        self._count_after = count(select(log).where(log.c.position > param(log.c.position)))
+        positions = func.pg_get_serial_sequence(literal(log.name, Text), "position")
+        self._skip_to = Statement(
+            select(
+                func.setval(
+                    positions, func.greatest(func.nextval(positions), param(log.c.position))
+                )
+            )
+        )
         # Each has a form for a name, which an index serves, and one for a pattern.
-        pattern = bindparam("pattern", type_=Text)
         counts = counted(tables, "messages", "channel")
         chosen, lost, kept = (
-            {False: equals(each.c.channel), True: each.c.channel.like(pattern)}
-            for each in (log, horizons, counts)
+            {is_pattern: on_channel(rows, is_pattern) for is_pattern in (False, True)}
+            for rows in (log, horizons, counts)
         )
         horizon = select(func.coalesce(func.max(horizons.c.position), 0))
         self._of_channel = {key: Statement(later.where(test)) for key, test in chosen.items()}
@@ -186,6 +203,13 @@ class ChannelLogStore:
     async def count(self, conn: Connection, channel: str) -> int:
         statement = self._count["*" in channel]
         return int(await statement.value(conn, channel=channel, pattern=like(channel)))
+
+    async def count_after(self, conn: Connection, position: int) -> int:
+        return int(await self._count_after.value(conn, position=position))
+
+    async def skip_to(self, conn: Connection, position: int) -> None:
+        """Give only later positions from now on. The caller holds the router's lock."""
+        await self._skip_to.all(conn, position=position)
 
     async def horizon(self, conn: Connection, channel: str) -> int:
         """Return the last position that is no longer kept on these channels."""

@@ -38,5 +38,5 @@ def upgrade(p: str) -> None:
     op.create_index(f"{p}_deliveries_failed", f"{p}_deliveries", ["id"], postgresql_where=failed)
 
     op.drop_constraint(f"{p}_listings_term_id_fkey", f"{p}_listings")
-    # The next command rebuilds the publications, and with them the listings.
-    op.execute(f"UPDATE {p}_product SET fingerprint = ''")
+    # `serve` then rebuilds the listings. Other commands refuse, as they may lack its settings.
+    op.execute(f"UPDATE {p}_product SET fingerprint = 'outdated' WHERE fingerprint <> ''")

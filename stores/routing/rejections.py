@@ -1,0 +1,60 @@
+"""The items from outside that could not be routed."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from sqlalchemy import (
+    Text,
+    delete,
+    select,
+)
+from sqlalchemy.dialects.postgresql import insert
+
+from domain.routing.intake import Rejection
+from stores.database import Connection
+from stores.paging import Paged
+from stores.sql import Appends, Statement, among, param, transpose, unnest
+from stores.tables import Key, Tables, Time, required, serial
+
+
+class RejectionStore:
+    def __init__(self, tables: Tables) -> None:
+        rejects = tables.declare(
+            "rejections",
+            serial("id"),
+            required("source", Text),
+            required("item_id", Key),
+            required("reason", Text),
+            required("excerpt", Text),
+            required("rejected_at", Time),
+        )
+        tables.index("rejections_item", rejects.c.item_id, unique=True)
+        tables.index("rejections_time", rejects.c.rejected_at)
+        self._given = [column.name for column in rejects.c[1:]]
+        bad = insert(rejects).from_select(self._given, unnest(*rejects.c[1:]))
+        self._reject = Statement(
+            bad.on_conflict_do_update(
+                index_elements=[rejects.c.item_id],
+                set_={name: bad.excluded[name] for name in self._given},
+            )
+        )
+        self._forgive = Statement(delete(rejects).where(among(rejects.c.item_id, "ids")))
+        self._prune = Statement(
+            delete(rejects).where(rejects.c.rejected_at < param(rejects.c.rejected_at, "before"))
+        )
+        self.newest = Paged(
+            "rejected items",
+            select(rejects),
+            rejects.c.id,
+            read=lambda row: Rejection(**row),
+            descending=True,
+        )
+
+    def settle(self, appends: Appends, verdicts: Mapping[str, Rejection | None]) -> None:
+        """Keep each item's latest rejection, until the item is accepted."""
+        rejected = [each for each in verdicts.values() if each]
+        appends.add(self._forgive, ids=[id for id, each in verdicts.items() if not each])
+        appends.add(self._reject, **transpose(rejected, *self._given))
+
+    async def prune(self, conn: Connection, before: datetime) -> None:
+        await self._prune.all(conn, before=before)

@@ -1,0 +1,33 @@
+"""How much the router has done in all."""
+
+from collections.abc import Mapping
+
+from sqlalchemy import (
+    BigInteger,
+    select,
+)
+from sqlalchemy.dialects.postgresql import insert
+
+from stores.database import Connection
+from stores.sql import Appends, Statement, unnest
+from stores.tables import Key, Tables, primary, required
+
+
+class TallyStore:
+    def __init__(self, tables: Tables) -> None:
+        tallies = tables.declare("tallies", primary("name", Key), required("count", BigInteger))
+
+        more = insert(tallies).from_select(list(tallies.c), unnest(*tallies.c))
+        self._add = Statement(
+            more.on_conflict_do_update(
+                index_elements=[tallies.c.name],
+                set_={"count": tallies.c["count"] + more.excluded["count"]},
+            )
+        )
+        self._all = Statement(select(tallies))
+
+    def add(self, appends: Appends, counts: Mapping[str, int]) -> None:
+        appends.add(self._add, name=list(counts), count=list(counts.values()))
+
+    async def all(self, conn: Connection) -> dict[str, int]:
+        return {row[0]: row[1] for row in await self._all.all(conn)}
