@@ -156,19 +156,14 @@ def main() -> None:
         if options.only:
             measure_masthead(pg, 100_000 if options.large else ENTRIES, options.only)
             return
-        peers = {name: measure_peer(pg, name) for name in PEERS}
-        workloads = [
-            "feed",
-            "entry",
-            "feed cold",
-            "entry cold",
-            "feed busy",
-            "desk",
-            "desk stock",
-            "publish",
-            *(f"{name} twice" for name in SCALED),
-        ]
-        ours = measure_masthead(pg, ENTRIES, workloads)
+        # A machine's speed drifts, so each workload runs right beside what it is compared with.
+        peers = {"postgraphile": measure_peer(pg, "postgraphile")}
+        reading = ["entry", "feed", "feed busy", "feed cold", "entry cold", "desk", "desk stock"]
+        ours = measure_masthead(pg, ENTRIES, reading)
+        peers["directus"] = measure_peer(pg, "directus")
+        ours |= measure_masthead(pg, ENTRIES, ["publish"])
+        peers["payload"] = measure_peer(pg, "payload")
+        ours |= measure_masthead(pg, ENTRIES, [f"{name} twice" for name in SCALED])
         large = measure_masthead(pg, 100_000, ["feed", "entry", "publish"]) if options.large else {}
 
     reads = peers["postgraphile"]

@@ -5,7 +5,7 @@ It is spared parsing and validating, which Strawberry would do for each request.
 
 from graphql import DocumentNode
 
-from app.cli import main
+from app.cli import run
 from schema.execution.run import Result, Run
 from tests.support.stock import execute_stock
 
@@ -18,4 +18,4 @@ async def stock_result(run: Run, root: object = None) -> Result:
 
 if __name__ == "__main__":
     Run.result = stock_result
-    main()
+    run()
