@@ -1,16 +1,19 @@
 """Last touches to the schema that Strawberry builds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from graphql import (
     GraphQLField,
+    GraphQLInputObjectType,
+    GraphQLList,
     GraphQLObjectType,
     GraphQLSchema,
     Undefined,
-    get_named_type,
-    is_leaf_type,
+    get_nullable_type,
 )
+
+_DEFINITION = "strawberry-definition"
 
 
 def finish(schema: GraphQLSchema) -> GraphQLSchema:
@@ -25,27 +28,19 @@ def finish(schema: GraphQLSchema) -> GraphQLSchema:
 
 
 def _direct(field: GraphQLField) -> Callable[..., Any] | None:
-    """Skip Strawberry's wrappers where they have no input object to build.
+    """Skip Strawberry's wrappers, which work out names and types anew for each call.
 
-    They cost a tenth of a remembered read. A resolver uses nothing of `info` but its context.
+    They cost a tenth of a read or a publish. A resolver uses nothing of `info` but its context.
     """
-    declared = field.extensions.get("strawberry-definition")
+    declared = field.extensions.get(_DEFINITION)
     resolver = declared and declared.base_resolver
-    plain = all(is_leaf_type(get_named_type(each.type)) for each in field.args.values())
-    if not resolver or not plain or field.subscribe:
+    if not resolver or field.subscribe:
         return None
-    function, wants_root, wants_info = (
-        resolver.wrapped_func,
-        resolver.root_parameter,
-        resolver.info_parameter,
-    )
-    names = {
-        key: each.extensions["strawberry-definition"].python_name
-        for key, each in field.args.items()
-    }
+    function, read = resolver.wrapped_func, _reader(field.args)
+    wants_root, wants_info = resolver.root_parameter, resolver.info_parameter
 
     def resolve(source: Any, info: Any, /, **given: Any) -> Any:
-        arguments = {names[key]: value for key, value in given.items()}
+        arguments = read(given)
         if wants_root:
             arguments["root"] = source
         if wants_info:
@@ -53,3 +48,31 @@ def _direct(field: GraphQLField) -> Callable[..., Any] | None:
         return function(**arguments)
 
     return resolve
+
+
+def _reader(members: Mapping[str, Any]) -> Callable[[dict[str, Any]], dict[str, Any]]:
+    """Make the function that gives arguments or input fields their Python names and types."""
+    known = {
+        key: (member.extensions[_DEFINITION].python_name, _builder(member.type))
+        for key, member in members.items()
+    }
+
+    def read(given: dict[str, Any]) -> dict[str, Any]:
+        values = {}
+        for key, value in given.items():
+            name, build = known[key]
+            values[name] = build(value) if build and value is not None else value
+        return values
+
+    return read
+
+
+def _builder(type: Any) -> Callable[[Any], Any] | None:
+    """None where graphql-core's value is the Python one already."""
+    type = get_nullable_type(type)
+    if isinstance(type, GraphQLList) and (build := _builder(type.of_type)):
+        return lambda values: [each if each is None else build(each) for each in values]
+    if isinstance(type, GraphQLInputObjectType):
+        cls, read = type.extensions[_DEFINITION].origin, _reader(type.fields)
+        return lambda values: cls(**read(values))
+    return None

@@ -23,7 +23,7 @@ from stores import Stores
 from stores.database import Connection, Database
 from stores.paging import Paged
 from stores.receipts import Receipt
-from stores.sql import Appends
+from stores.sql import Appends, Writes
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -109,6 +109,8 @@ class Unit:
     now: datetime
     quiet: bool = False
     """Whether new publications go unannounced, as in an import."""
+    writes: Writes = field(default_factory=Writes)
+    """An entry and its new revision, until `projection` sends them."""
     appends: Appends = field(default_factory=Appends)
     cause: dict[str, str] = field(default_factory=dict)
     """The job or release on whose behalf it acts, for the audit log."""

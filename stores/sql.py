@@ -1,7 +1,7 @@
 """Statements: written in SQLAlchemy Core, compiled once, run on asyncpg."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -19,6 +19,7 @@ from sqlalchemy import (
     any_,
     bindparam,
     func,
+    null,
     or_,
     select,
 )
@@ -71,6 +72,27 @@ class Statement:
         return [row[0] for row in await self.all(conn, **params)]
 
 
+_NO_ANSWER = Statement(select(null()))
+
+
+class Writes:
+    """Statements that wait to share one round trip. None of them sees what another writes."""
+
+    def __init__(self) -> None:
+        self._calls: list[tuple[Statement, Mapping[str, object]]] = []
+
+    def add(self, statement: Statement, /, **params: object) -> None:
+        self._calls.append((statement, params))
+
+    async def send(
+        self, conn: Connection, last: Statement = _NO_ANSWER, /, **params: object
+    ) -> list[Record]:
+        """Run them with one more, and return its rows."""
+        calls, self._calls = [*self._calls, (last, params)], []
+        values = [given[name] for statement, given in calls for name in statement.compiled[1]]
+        return await conn.fetch(_together(*[statement for statement, _ in calls]), *values)
+
+
 class Appends:
     """Rows that nothing in a transaction reads again, such as audit records and queued work.
 
@@ -87,23 +109,25 @@ class Appends:
             gathered.setdefault(name, []).extend(values)
 
     async def flush(self, conn: Connection) -> None:
-        gathered, self._columns = self._columns, {}
+        gathered, self._columns, writes = self._columns, {}, Writes()
+        for statement, columns in gathered.items():
+            writes.add(statement, **columns)
         if gathered:
-            arrays = [gathered[each][name] for each in gathered for name in each.compiled[1]]
-            await conn.fetch(_together(*gathered), *arrays)
+            await writes.send(conn)
 
 
 @lru_cache(200)
 def _together(*statements: Statement) -> str:
-    parts, offset = [], 0
-    for n, (sql, names) in enumerate(statement.compiled for statement in statements):
-        renumbered = re.sub(r"(?<=\$)\d+", lambda number: str(int(number[0]) + offset), sql)  # noqa: B023
-        parts.append(f"part_{n} AS ({renumbered})")
+    """Make each but the last a common table expression of the last."""
+    texts, offset = [], 0
+    for sql, names in (statement.compiled for statement in statements):
+        texts.append(re.sub(r"(?<=\$)\d+", lambda number: str(int(number[0]) + offset), sql))  # noqa: B023
         offset += len(names)
+    parts = ", ".join(f"part_{n} AS ({text})" for n, text in enumerate(texts[:-1]))
     # Seeing how short the arrays are, PostgreSQL would plan each call anew, which takes longer
     # than running it. A subquery hides their lengths.
-    hidden = re.sub(r"\$\d+::([A-Z ]+\[\])", r"CAST((SELECT \g<0>) AS \1)", ", ".join(parts))
-    return f"WITH {hidden} SELECT"
+    hidden = re.sub(r"\$\d+::([A-Z ]+\[\])", r"CAST((SELECT \g<0>) AS \1)", parts)
+    return f"WITH {hidden} {texts[-1]}" if parts else texts[-1]
 
 
 def param(column: ColumnElement[Any], name: str | None = None) -> BindParameter[Any]:

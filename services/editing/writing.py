@@ -189,7 +189,7 @@ async def save(unit: Unit, entry: Entry, head: Revision | None, new: Edit, publi
     if not entry.head:
         action = Action.ENTRY_CREATED
         await unit.product.entries.add(unit.conn, entry)
-    await unit.product.revisions.add(unit.conn, revision)
+    unit.product.revisions.add(unit.writes, revision)
     unit.audit(action, entry.id, revision.number)
     if publish:
         return await go_live(unit, entry, entry.with_head(revision), Live(revision, rendered))

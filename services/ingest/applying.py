@@ -20,7 +20,7 @@ from domain.validation import parse
 from services.editing import writing
 from services.live.projection import transition
 from services.product import Unit
-from stores.sql import Appends
+from stores.sql import Appends, Writes
 
 INGEST = Actor("svc:ingest", "ingest", Role.EDITOR)
 log = structlog.get_logger()
@@ -52,7 +52,7 @@ async def apply(unit: Unit, attempt: Attempt) -> ItemRecord:
     record = known or ItemRecord(raw["id"], attempt.category, unit.now)
     if record.outcome is Outcome.REMOVED:
         return record
-    own = replace(unit, actor=INGEST, appends=Appends(), cause={"item": record.id})
+    own = replace(unit, actor=INGEST, writes=Writes(), appends=Appends(), cause={"item": record.id})
     try:
         async with unit.conn.transaction():
             result = await _apply(own, attempt, record)

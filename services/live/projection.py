@@ -30,17 +30,23 @@ class Live:
 
 async def store(unit: Unit, before: Entry, after: Entry) -> Entry:
     """Store a change to a locked entry that readers cannot see, such as a new head."""
-    after = replace(after, updated_at=unit.now)
-    if after.slugs != before.slugs:
-        await reserve_paths(unit, after)
-    await unit.product.entries.update(unit.conn, after)
+    after = await _stage(unit, before, after)
+    await unit.writes.send(unit.conn)
     return after
 
 
 async def transition(unit: Unit, before: Entry, after: Entry, live: Live | None = None) -> Entry:
     """Store a change to a locked entry, and show it to readers in the same commit."""
-    after = await store(unit, before, after)
+    after = await _stage(unit, before, after)
     await refresh(unit, before, after, live)
+    return after
+
+
+async def _stage(unit: Unit, before: Entry, after: Entry) -> Entry:
+    after = replace(after, updated_at=unit.now)
+    if after.slugs != before.slugs:
+        await reserve_paths(unit, after)
+    unit.product.entries.update(unit.writes, after)
     return after
 
 
@@ -49,14 +55,14 @@ async def refresh(unit: Unit, before: Entry, after: Entry, live: Live | None = N
     product, conn = unit.product, unit.conn
     new = None
     if after.live is None:
-        old = await product.publications.remove(conn, after.id)
+        old = await product.publications.remove(conn, unit.writes, after.id)
     else:
         if live is None:
             revision = await product.revisions.get(conn, after.id, after.live)
             live = Live(revision, await render(product.config, revision.content))
         rendered = await showing.for_readers(unit, live.revision, live.rendered)
         new = project(product.config, after, live.revision, rendered, unit.now)
-        old = await product.publications.put(conn, new)
+        old = await product.publications.put(conn, unit.writes, new)
         indexing.index(unit, after, live.revision, live.rendered.text)
 
     await _redirect(unit, old, new)

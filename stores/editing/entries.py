@@ -12,6 +12,7 @@ from stores.counts import counted, summed
 from stores.database import Connection
 from stores.sql import (
     Statement,
+    Writes,
     among,
     attributes,
     equals,
@@ -100,8 +101,8 @@ class EntryStore:
     async def add(self, conn: Connection, entry: Entry) -> None:
         await self._add.all(conn, **attributes(entry))
 
-    async def update(self, conn: Connection, entry: Entry) -> None:
-        await self._update.all(conn, **attributes(entry), key=entry.id)
+    def update(self, writes: Writes, entry: Entry) -> None:
+        writes.add(self._update, **attributes(entry), key=entry.id)
 
     async def get(self, conn: Connection, ids: list[str]) -> dict[str, Entry]:
         return {row["id"]: entry_from(row) for row in await self._get.all(conn, ids=ids)}

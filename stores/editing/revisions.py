@@ -27,6 +27,7 @@ from stores.database import Connection
 from stores.paging import Paged
 from stores.sql import (
     Statement,
+    Writes,
     attributes,
     equals_if_given,
     insert_one,
@@ -126,9 +127,9 @@ class RevisionStore:
             .order_by(reviews.c.id)
         )
 
-    async def add(self, conn: Connection, revision: Revision) -> None:
+    def add(self, writes: Writes, revision: Revision) -> None:
         items = [c.source_item_id for c in revision.content.citations if c.source_item_id]
-        await self._add.all(conn, **attributes(revision), source_items=items or None)
+        writes.add(self._add, **attributes(revision), source_items=items or None)
 
     async def get(self, conn: Connection, entry_id: str, number: int) -> Revision:
         if row := await self._one.first(conn, entry_id=entry_id, number=number):

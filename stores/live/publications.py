@@ -25,7 +25,7 @@ from domain.editing.citations import Citation
 from domain.live.gate import Secrecy
 from domain.live.publications import Publication, PublicationRef
 from stores.database import Connection
-from stores.sql import Statement, among, attributes, equals, upsert_one
+from stores.sql import Statement, Writes, among, attributes, equals, upsert_one
 from stores.state import current_epoch
 from stores.tables import Key, Tables, Time, optional, primary, required
 
@@ -103,9 +103,8 @@ class PublicationStore:
             .join_from(paths, table, table.c.id == paths.c.entry_id)
             .where(among(paths.c.path, "keys"), table.c.path == paths.c.path)
         )
-        # The select sees the table as it was before the statement, and so gives the old row.
-        put = upsert_one(table, version=versions.next_value()).cte()
-        self._put = Statement(select(*placement).where(equals(table.c.id)).add_cte(put))
+        self._put = Statement(upsert_one(table, version=versions.next_value()))
+        self._before = Statement(select(*placement).where(equals(table.c.id)))
         self._remove = Statement(delete(table).where(equals(table.c.id)).returning(*placement))
         self.loader = cache(self._loader)
 
@@ -124,14 +123,17 @@ class PublicationStore:
 
         return load
 
-    async def put(self, conn: Connection, publication: Publication) -> Placement | None:
-        """Store the publication at a new version, and return where it stood before."""
-        row = await self._put.first(conn, **attributes(publication))
-        return Placement(*row) if row else None
+    async def put(
+        self, conn: Connection, writes: Writes, publication: Publication
+    ) -> Placement | None:
+        """With the writes that wait, store it at a new version. Returns where it stood before."""
+        writes.add(self._put, **attributes(publication))
+        rows = await writes.send(conn, self._before, id=publication.id)
+        return Placement(*rows[0]) if rows else None
 
-    async def remove(self, conn: Connection, entry_id: str) -> Placement | None:
-        row = await self._remove.first(conn, id=entry_id)
-        return Placement(*row) if row else None
+    async def remove(self, conn: Connection, writes: Writes, entry_id: str) -> Placement | None:
+        rows = await writes.send(conn, self._remove, id=entry_id)
+        return Placement(*rows[0]) if rows else None
 
     async def by_id(self, conn: Connection, ids: list[str]) -> dict[str, Placement]:
         return {row[0]: Placement(*row) for row in await self._by_id.all(conn, keys=ids)}
