@@ -13,12 +13,13 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 import platformdirs
+import structlog
 
 from domain.errors import SetupError
 
@@ -29,6 +30,9 @@ _USUAL_PLACES = (
     "opt/homebrew/opt/postgresql*/bin/initdb",
     "usr/local/opt/postgresql*/bin/initdb",
 )
+
+
+log = structlog.get_logger()
 
 
 def default_data_dir() -> Path:
@@ -71,10 +75,17 @@ def private_cluster(data_dir: Path) -> Iterator[str]:
 
 def _keep_up(cluster: "Cluster", data_dir: Path, leaving: threading.Event) -> None:
     """Nothing else would start a private cluster again after it has died."""
-    while not leaving.wait(1):
-        if not cluster.has_process():
-            with suppress(SetupError), _in_turn(data_dir):
-                cluster.start()
+    wait = 1
+    while not leaving.wait(wait):
+        try:
+            if cluster.has_died():
+                log.warning("the private PostgreSQL has died; starting it again")
+                with _in_turn(data_dir):
+                    cluster.start()
+            wait = 1
+        except (SetupError, OSError) as error:
+            log.error("the private PostgreSQL does not start", cause=str(error))
+            wait = 10
 
 
 @contextmanager
@@ -88,6 +99,7 @@ class Cluster:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._marker = folder / "PG_VERSION"
+        self._link = folder.with_name(f"{folder.name}.sockets")
         self._programs = find_programs(
             int(self._marker.read_text()) if self._marker.exists() else None
         )
@@ -109,17 +121,18 @@ class Cluster:
             sockets = self._socket_dir()
             self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
             shutil.rmtree(sockets, ignore_errors=True)
+            self._link.unlink(missing_ok=True)
 
-    def has_process(self) -> bool:
+    def has_died(self) -> bool:
         try:
             os.kill(int((self._folder / "postmaster.pid").read_text().partition("\n")[0]), 0)
         except (OSError, ValueError):
-            return False
-        return True
+            return self._marker.exists()
+        return False
 
     def _sockets(self) -> Path:
         """After a crash it is the same folder, where the commands that still run will look."""
-        link = self._folder.with_name(f"{self._folder.name}.sockets")
+        link = self._link
         if not (link.is_dir() and link.readlink().lstat().st_uid == self._folder.stat().st_uid):
             # A socket's path is limited to about 100 bytes, which a data folder may exceed.
             self._hand_over(new := Path(tempfile.mkdtemp(prefix="masthead-", dir="/tmp")))

@@ -21,7 +21,7 @@ from tests.support.cable import Cable
 from tests.support.cases import ROOT
 from tests.support.client import Client, eventually
 from tests.support.gateway import start_gateway
-from tests.support.routing import ids_on, item, log_of, route
+from tests.support.routing import OUTPUT, ids_on, item, log_of, route, subscribed
 
 CREATE = 'mutation { createEntry(content: {title: "Once"}) { id } }'
 
@@ -131,6 +131,7 @@ async def test_a_dump_restores_to_a_working_product(gateway, direct_url, prefix,
     )
     async with start_gateway(original) as first:
         await works(first)
+        await eventually(lambda: first.sql("select from {p}_messages offset 5"))
         before = await first.admin(everything)
         run("pg_dump", "--format=custom", "--file", tmp_path / "dump", original)
         await route(first.editor, *(item(f"lost-{n}") for n in range(10)))
@@ -140,8 +141,8 @@ async def test_a_dump_restores_to_a_working_product(gateway, direct_url, prefix,
         after = await Client(second.http, first.admin.token)(everything)
         assert after["entries"] == before["entries"]
         assert before["auditLog"]["nodes"][0] in after["auditLog"]["nodes"]
-        await route(second.editor, item("new"))
-        later = """query($after: String) {
-            channelMessages(channel: "content:sea", after: $after) { nodes { itemId } } }"""
-        assert {"itemId": "new"} in (await second.reader(later, after=cursor))["nodes"]
+        async with second.reader.subscribe(OUTPUT, after=cursor) as subscription:
+            await subscribed(second)
+            await route(second.editor, item("new"))
+            assert (await subscription.next())["itemId"] == "new"
         assert await works(second) == 12

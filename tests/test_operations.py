@@ -16,6 +16,7 @@ from tests.support.client import Client, eventually
 from tests.support.gateway import connect_once, http_client
 from tests.support.processes import free_port
 from tests.support.receivers import Receiver
+from tests.support.routing import item, route
 
 CREATE = 'mutation { createEntry(content: {title: "Once"}) { id slug } }'
 WAITS = "select from pg_locks where not granted and relation = $1::text::regclass"
@@ -93,20 +94,24 @@ async def test_subscriptions_are_capped_and_end_with_their_token(launch, monkeyp
 
 
 async def test_connections_are_capped_and_silent_ones_go(launch, monkeypatch):
-    monkeypatch.setattr(protocol, "FIRST_REQUEST_SECONDS", 1)
+    monkeypatch.setattr(protocol, "HEAD_SECONDS", 1)
     gateway = await launch(api={"max_connections": 2})
     url = gateway.http.base_url
     silent = [await asyncio.open_connection(url.host, url.port) for _ in range(2)]
+    silent[0][1].write(b"G")
     assert (await gateway.anonymous.refused("{ __typename }"))["code"] == "server.busy"
     assert (await gateway.http.get("/healthz")).is_success
     for reader, writer in silent:
         assert await reader.read() == b""
         writer.close()
-    assert await gateway.anonymous.feed() == []
+    async with gateway.reader.subscribe(OUTPUT) as subscription:
+        await asyncio.sleep(1.2)
+        await route(gateway.editor, item("a"))
+        assert await subscription.next() == {"itemId": "a"}
 
 
 async def test_a_statement_cannot_wait_for_ever(launch, database_url, prefix):
-    editor = (await launch(statement_timeout_seconds=1, work=False)).editor
+    editor = (await launch(statement_timeout_seconds=3, work=False)).editor
     entry = await editor.create()
     conn = await connect_once(database_url)
     async with conn.transaction():

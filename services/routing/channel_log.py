@@ -48,7 +48,7 @@ async def subscribe(
     _admit(product, actor, channel)
     end = await product.read(product.channel_log.end)
     (position,) = LOG_ORDER.start(Window(0, after)) or (end,)
-    if position > end:
+    if position > end and position > await product.read(product.channel_log.last_given):
         raise Invalid("after", "This cursor lies beyond the end of the log.")
     async with aclosing(product.tail.follow(channel, position)) as stream:
         async for message in stream:

@@ -127,6 +127,7 @@ class ChannelLogStore:
         self._waiting = count(select(inbox))
         self._count_after = count(select(log).where(log.c.position > param(log.c.position)))
         positions = func.pg_get_serial_sequence(literal(log.name, Text), "position")
+        self._last_given = Statement(select(func.pg_sequence_last_value(positions)))
         self._skip_to = Statement(
             select(
                 func.setval(
@@ -206,6 +207,10 @@ class ChannelLogStore:
 
     async def count_after(self, conn: Connection, position: int) -> int:
         return int(await self._count_after.value(conn, position=position))
+
+    async def last_given(self, conn: Connection) -> int:
+        """The last position that was given or skipped."""
+        return int(await self._last_given.value(conn) or 0)
 
     async def skip_to(self, conn: Connection, position: int) -> None:
         """Give only later positions from now on. The caller holds the router's lock."""
