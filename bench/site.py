@@ -11,7 +11,7 @@ from pathlib import Path
 import httpx
 
 from bench import harness
-from bench.harness import HERE, Postgres, masthead, measure, postgres, print_table, rss_mb
+from bench.harness import HERE, Postgres, masthead, measure, postgres, print_table
 
 Row = list[object]
 PARAGRAPH = ":::callout{tone=tip}\n## Tides\nThe *sea* turns [twice](/a) a day, as ever.\n:::\n\n"
@@ -56,21 +56,24 @@ def at_most(name: str, figure: float, goal: float) -> Row:
     return [name, f"{figure:,.2f}", f"≤ {goal:,}", f"{figure / goal:.2f}×"]
 
 
+def peak_mb(pid: int) -> float:
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1024
+
+
 def sitemaps(pg: Postgres, http: httpx.Client, pid: int, entries: int, total: int) -> list[Row]:
     """The loaded entries are topped up with copies of one, as loading them all takes long."""
     pg.sql(COPY.format(count=total - entries), "product")
     pg.sql("vacuum analyze", "product")
     Path(f"/proc/{pid}/clear_refs").write_text("5")  # resets the peak
-    before, start = rss_mb(pid), time.perf_counter()
+    before, start = peak_mb(pid), time.perf_counter()
     files = re.findall(r"/sitemap\.xml\?page=\d+", http.get("/sitemap.xml").text)
     urls = sum(http.get(path).text.count("<url>") for path in files)
     seconds = time.perf_counter() - start
     if urls != total:
         sys.exit(f"The sitemaps hold {urls:,} URLs, not {total:,}.")
-    peak = int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1024
     return [
         at_most(f"seconds for the sitemaps of {total:,}", seconds, 2),
-        at_most("their extra memory, MB", peak - before, 100),
+        at_most("their extra memory, MB", peak_mb(pid) - before, 100),
     ]
 
 
