@@ -71,8 +71,6 @@ async def criteria(
         guarded = reader if spec.item is Kind.REFERENCE else None
         if guarded and not await references.readable(product, guarded, [given["equals"]]):
             wanted.tag_sets.append([])
-    if wanted.text is not None or wanted.tag_sets:
-        wanted.ids = await product.read(product.finder.few_ids, wanted)
     return wanted
 
 
@@ -97,12 +95,13 @@ async def search(product: Product, wanted: Criteria, window: Window) -> Page[Hit
 
 
 async def feed(product: Product, wanted: Criteria, window: Window) -> Page[PublicationRef]:
-    return await product.page(product.finder.feed(*wanted.params), window, **wanted.params)
+    params = await _narrowed(product, wanted)
+    return await product.page(product.finder.feed(*params), window, **params)
 
 
 async def entries(product: Product, actor: Actor, window: Window, **asked: Any) -> Page[Entry]:
     actor.require(Role.AUTHOR)
-    params = (await criteria(product, None, owner=actor.only_own, **asked)).params
+    params = await _narrowed(product, await criteria(product, None, owner=actor.only_own, **asked))
     return await product.page(product.finder.entries(*params), window, **params)
 
 
@@ -110,6 +109,13 @@ async def highlights(product: Product, texts: list[str], query: str) -> list[str
     words = finding.searchable(_checked(query))
     stems = await product.read(product.finder.stems, product.config.search_language, words)
     return [finding.highlight(text, query, stems) for text in texts]
+
+
+async def _narrowed(product: Product, wanted: Criteria) -> dict[str, Any]:
+    """For a short page. A search asks for so many rows that the planner takes the index itself."""
+    if wanted.text is not None or wanted.tag_sets:
+        wanted.ids = await product.read(product.finder.few_ids, wanted)
+    return wanted.params
 
 
 def _hit(row: Any, run: tuple[Any, ...]) -> Hit:
