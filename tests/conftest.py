@@ -1,6 +1,7 @@
 """Real PostgreSQL and Redis for the whole run, and a fresh product on a real port for each test."""
 
 import asyncio
+import gc
 import os
 import secrets
 import tempfile
@@ -24,6 +25,12 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 configure_logs(LogConfig())
+
+
+def pytest_collection_finish():
+    """Spare the collector what imports made, as a server does."""
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 @pytest.fixture(scope="session")

@@ -41,7 +41,7 @@ class Theme:
         templates.filters["iso"] = iso
         templates.tests["safe_url"] = lambda url: bool(url) and is_safe_url(url)
         try:
-            for file in (config.site.theme or BUILT_IN).glob("*.html"):
+            for file in config.site.theme.glob("*.html") if config.site.theme else ():
                 templates.get_template(file.name)
         except TemplateSyntaxError as error:
             raise SetupError(f"{error.filename}, line {error.lineno}: {error.message}") from None
