@@ -25,12 +25,7 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 configure_logs(LogConfig())
-
-
-def pytest_collection_finish():
-    """Spare the collector what imports made, as a server does."""
-    gc.freeze()
-    gc.set_threshold(100_000)
+gc.set_threshold(100_000)  # as in a server
 
 
 @pytest.fixture(scope="session")

@@ -27,7 +27,10 @@ async def test_an_editor_withdraws_an_entry_and_an_admin_purges_it(visits):
     await admin.sees("Taken down: Court order")
     assert await answer_to(path) == (404, None)
     await editor.press("Retract")
-    await editor.answer("Retract", Notice=NOTICE)
+    await editor.answer("Retract", Notice="Wrong.")
+    await editor.press("Change the notice")
+    await expect(editor.field("Notice")).to_have_value("Wrong.")
+    await editor.answer("Change", Notice=NOTICE)
     await editor.sees(f"Retracted: {NOTICE}")
     await editor.follow("Entries")
     await expect(editor.row("Tide tables").locator(".badge")).to_have_text(
@@ -88,3 +91,12 @@ async def test_an_editor_withdraws_an_entry_and_an_admin_purges_it(visits):
     await editor.page.reload()
     await eventually(lambda: is_erased(editor))
     visits.excuse("ERR_FAILED")
+
+    deleted = await gateway.editor.create("Old news")
+    await gateway.editor.mutate("deleteEntry", "id", entryId=deleted["id"])
+    await admin.page.goto(f"{visits.origins[0]}/console#/entries/{deleted['id']}")
+    await admin.press("Purge")
+    await admin.field("I understand that this cannot be undone").check()
+    await admin.answer("Purge", Reason="Personal data")
+    await admin.sees("This entry was purged")
+    assert await gateway.admin.entry(deleted, "id") is None
