@@ -14,7 +14,7 @@ from strawberry.types.execution import ExecutionResult, PreExecutionError
 from app.graphql.admission import Admission
 from app.graphql.requests import GraphQLRequest
 from app.graphql.streaming import authorized_results
-from domain.errors import Forbidden, Refusal, Unauthenticated
+from domain.errors import Forbidden, Refusal, Unauthenticated, Unavailable
 from schema.context import Context
 from schema.execution.errors import RequestError, coded
 from schema.execution.executor import Executor
@@ -53,6 +53,8 @@ class GraphQLOverWebSocket(GraphQL[Context, None]):
             await tokens.authenticate(self._product, context.authorization)
         except (Unauthenticated, Forbidden):
             raise ConnectionRejectionError from None
+        except Unavailable:
+            pass  # each operation checks the token again, and can answer with a code
         return await super().on_ws_connect(context)
 
     def encode_json(self, data: object) -> str:

@@ -59,5 +59,6 @@ async def broken_promises(world, evidence):
         "nothing unpublished was served": evidence.leaks,
         "no read was stale": evidence.stale_reads,
         "no write met an unexpected error": evidence.odd_errors,
+        "no server logged an error": world.error_log.read_text().splitlines(),
     }
     return dict(broken) | {promise: cases for promise, cases in noted.items() if cases}

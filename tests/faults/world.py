@@ -25,13 +25,14 @@ class FlakyReceiver(Receiver):
 
 
 class World:
-    def __init__(self, folder, redis, receiver):
-        self.redis, self.receiver = redis, receiver
+    def __init__(self, folder, redis, receiver, error_log):
+        self.redis, self.receiver, self.error_log = redis, receiver, Path(error_log.name)
         self._cluster, port = Cluster(folder / "postgres"), free_port()
         self._listen = f"-c listen_addresses=127.0.0.1 -p {port}"
         self.database_url = f"postgresql://masthead@127.0.0.1:{port}/postgres"
         self.masthead = Masthead(
             folder,
+            log=error_log,
             DATABASE_URL=self.database_url,
             REDIS_URL=redis.url,
             MASTHEAD_LOG__LEVEL="error",
@@ -72,7 +73,8 @@ async def running_world(random):
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         receiver = await stack.enter_async_context(FlakyReceiver(random).running())
-        world = World(folder, stack.enter_context(RedisServer()), receiver)
+        error_log = stack.enter_context((folder / "errors.log").open("a"))
+        world = World(folder, stack.enter_context(RedisServer()), receiver, error_log)
         world.start_postgres()
         stack.callback(world.stop_postgres)
         token = stack.enter_context(world.masthead).token()

@@ -60,8 +60,8 @@ class RedisServer:
 class Masthead:
     """Runs the command in a folder, with only these of its variables set."""
 
-    def __init__(self, folder, program=None, **variables):
-        self.folder = folder
+    def __init__(self, folder, program=None, log=None, **variables):
+        self.folder, self.log = folder, log
         self.program = program or [sys.executable, "-m", "app"]
         ours = ("MASTHEAD_", "DATABASE_URL", "REDIS_URL", "PYTHONPATH")
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(ours)}
@@ -93,7 +93,9 @@ class Masthead:
 
     def start(self, *arguments, **variables):
         command = [*self.program, *map(str, arguments)]
-        process = subprocess.Popen(command, cwd=self.folder, env=self.env | variables)
+        process = subprocess.Popen(
+            command, cwd=self.folder, env=self.env | variables, stderr=self.log
+        )
         self._started.append(process)
         return process
 
