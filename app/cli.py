@@ -3,6 +3,7 @@
 import signal
 import sys
 from collections.abc import Awaitable, Callable
+from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -25,7 +26,10 @@ from stores import migrations
 
 T = TypeVar("T")
 cli = App(
-    name="masthead", help="A GraphQL publishing gateway.", default_parameter=Parameter(negative=())
+    name="masthead",
+    help="A GraphQL publishing gateway.",
+    version=lambda: version("masthead"),
+    default_parameter=Parameter(negative=()),
 )
 token = App(name="token", help="Make and revoke access tokens.")
 cli.command(token)

@@ -140,6 +140,7 @@ async def test_the_wheel_serves_and_publishes_on_a_private_cluster(tmp_path):
     data = tmp_path / "data"
     variables = {"MASTHEAD_DATA_DIR": str(data), "LC_ALL": "C"}
     with Masthead(tmp_path, [env / "bin/masthead"], **variables) as masthead:
+        assert f"## {masthead.run('--version').stdout}" in (ROOT / "CHANGELOG.md").read_text()
         masthead.run("init")
         server = masthead.serve()
         async with http_client(server.url) as http:
