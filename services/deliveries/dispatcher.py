@@ -84,8 +84,8 @@ class Claim:
         product, holder = destination.product, str(uuid4())
         now = product.now()
         until = now + timedelta(seconds=FRESH_FOR + destination.timeout + LEASE_MARGIN)
-        claim = product.deliveries.claim
-        rows = await product.read(claim, destination.name, holder, limit, now, until)
+        async with product.db.transaction() as conn:
+            rows = await product.deliveries.claim(conn, destination.name, holder, limit, now, until)
         return cls(destination, holder, rows) if rows else None
 
     @property

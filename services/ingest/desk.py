@@ -35,12 +35,12 @@ async def preview(product: Product, actor: Actor, item_id: str | None, raw: Any)
         raise Invalid("item.category", f"There is no [ingest.categories.{category}].")
     known = await sources.by_key(product) if sources.SOURCES.is_configured(product) else {}
     attempt = Attempt(raw, category, known, again=True)
-    async with product.db.connection() as conn:
-        await (transaction := conn.transaction()).start()
+    async with product.db.transaction() as conn:
+        await (savepoint := conn.transaction()).start()
         try:
             return await _rehearse(Unit(product, conn, actor, product.now()), attempt)
         finally:
-            await transaction.rollback()
+            await savepoint.rollback()
 
 
 async def _rehearse(unit: Unit, attempt: Attempt) -> Preview:

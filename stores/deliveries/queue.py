@@ -278,11 +278,10 @@ class DeliveryStore:
     async def claim(
         self, conn: Connection, name: str, holder: str, limit: int, now: datetime, until: datetime
     ) -> list[Delivery]:
-        async with conn.transaction():
-            await _BY_INDEX.all(conn)
-            rows = await self._claim.all(
-                conn, here=name, holder=holder, limit=limit, now=now, until=until
-            )
+        await _BY_INDEX.all(conn)
+        rows = await self._claim.all(
+            conn, here=name, holder=holder, limit=limit, now=now, until=until
+        )
         return sorted(map(delivery_from, rows), key=lambda row: row.id)
 
     async def settle(
