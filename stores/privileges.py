@@ -1,6 +1,7 @@
 """What the role that Masthead runs as must be allowed."""
 
 from stores.database import Connection
+from stores.sequences import sequence_names
 from stores.tables import Tables
 
 _LACKING = """
@@ -9,7 +10,7 @@ _LACKING = """
         CASE relkind WHEN 'S' THEN ARRAY['USAGE', 'UPDATE']
         ELSE ARRAY['SELECT', 'INSERT', 'UPDATE', 'DELETE'] END
     ) AS needed
-    WHERE relkind IN ('r', 'S') AND relname = ANY($1::text[]) AND pg_table_is_visible(oid)
+    WHERE oid = ANY($1::text[]::regclass[])
         AND NOT CASE relkind WHEN 'S' THEN has_sequence_privilege(oid, needed)
         ELSE has_table_privilege(oid, needed) END
     ORDER BY relname
@@ -18,6 +19,6 @@ _LACKING = """
 
 async def lacking(conn: Connection, tables: Tables) -> list[str]:
     declared = tables.metadata.tables.values()
-    serials = [f"{t.name}_{c.name}_seq" for t in declared for c in t.c if c.identity]
-    names = [*(table.name for table in declared), *serials, tables.name("versions")]
+    sequences = await sequence_names(conn, tables, declared)
+    names = [*(table.name for table in declared), *sequences.values()]
     return [row[0] for row in await conn.fetch(_LACKING, names)]

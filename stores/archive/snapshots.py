@@ -2,9 +2,10 @@
 
 from collections.abc import AsyncIterator, Iterator
 
-from sqlalchemy import Sequence, Table
+from sqlalchemy import Table
 
 from stores.database import Connection
+from stores.sequences import sequence_names
 from stores.tables import Tables
 
 LEFT_OUT = {
@@ -101,13 +102,8 @@ class SnapshotStore:
         return name.removeprefix(self._tables.name(""))
 
     async def _sequence_names(self, conn: Connection) -> dict[str, str]:
-        declared: dict[str, Sequence] = self._tables.metadata._sequences
-        names = {self._short(name): name for name in declared}
-        for name, table in self._each():
-            for column in (column.name for column in table.c if column.identity):
-                query = "SELECT pg_get_serial_sequence($1, $2)"
-                names[f"{name}.{column}"] = await conn.fetchval(query, table.name, column)
-        return names
+        names = await sequence_names(conn, self._tables, dict(self._each()).values())
+        return {self._short(key): name for key, name in names.items()}
 
 
 def _list(names: list[str]) -> str:
