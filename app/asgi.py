@@ -16,6 +16,7 @@ from app.routes import deliveries, events, health
 from app.site.routes import Site
 from domain.errors import Unavailable
 from resolvers import build_executor
+from schema.execution.errors import coded
 from services.product import Product
 
 _ALWAYS_ANSWERED = {"/healthz", "/metrics"}
@@ -62,5 +63,5 @@ def build_application(product: Product, admission: Admission) -> ASGIApp:
 
 def _busy() -> JSONResponse:
     refusal = Unavailable("server.busy", "This server has no room for another connection.")
-    errors = [{"message": str(refusal), "extensions": refusal.extensions}]
-    return JSONResponse({"errors": errors}, 503, {"Retry-After": "1", "Connection": "close"})
+    headers = {"Retry-After": "1", "Connection": "close"}
+    return JSONResponse({"errors": [coded(refusal).formatted]}, refusal.status, headers)

@@ -49,11 +49,7 @@ async def test_a_private_cluster_that_dies_comes_back(tmp_path):
             pid_file = tmp_path / "postgres/postmaster.pid"
             os.kill(int(pid_file.read_text().split()[0]), signal.SIGQUIT)
             await eventually(lambda: not pid_file.exists())
-
-            async def is_ready():
-                return (await gateway.http.get("/readyz")).is_success
-
-            await eventually(is_ready, timeout=30)
+            await eventually(gateway.anonymous.is_ready, timeout=30)
             assert await gateway.anonymous.feed() == ["tide-tables"]
 
 
@@ -71,11 +67,7 @@ async def test_a_database_that_falls_silent_holds_up_no_request(gateway, direct_
                 for each in answers
             } == {(503, "database.unavailable")}
         cable.plugged.set()
-
-        async def is_ready():
-            return (await behind.http.get("/readyz")).is_success
-
-        await eventually(is_ready)
+        await eventually(behind.anonymous.is_ready)
         assert await behind.anonymous.feed() == ["tide-tables"]
 
 

@@ -23,8 +23,10 @@ def _read_time(value: object) -> datetime:
         time = datetime.fromisoformat(value.upper()) if isinstance(value, str) else value
     except ValueError:
         time = None
-    if isinstance(time, datetime) and time.tzinfo and not (time.utcoffset() or _MINUTE) % _MINUTE:
-        return time
+    if isinstance(time, datetime):
+        offset = time.utcoffset()
+        if offset is not None and not offset % _MINUTE:
+            return time
     raise ValueError("Give an RFC 3339 time with an offset.")
 
 

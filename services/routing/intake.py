@@ -53,9 +53,8 @@ async def read_batch(product: Product, arrivals: Iterable[tuple[str, object]]) -
 
 async def store(unit: Unit, batch: Batch) -> None:
     product = unit.product
-    await product.items.put(
-        unit.conn, batch.encoded, unit.now
-    )  # the bulk, before the router's lock
+    # The bulk is written before `record` takes the router's lock.
+    await product.items.put(unit.conn, batch.encoded, unit.now)
     product.rejections.settle(unit.appends, batch.verdicts)
     await router.record(unit, [(item.id, item) for item in batch.items])
 

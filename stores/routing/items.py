@@ -3,15 +3,7 @@
 from collections.abc import Mapping
 from datetime import datetime
 
-from sqlalchemy import (
-    LargeBinary,
-    bindparam,
-    delete,
-    exists,
-    func,
-    select,
-    union_all,
-)
+from sqlalchemy import LargeBinary, bindparam, delete, exists, func, select, union_all
 from sqlalchemy.dialects.postgresql import insert
 
 from stores.database import Connection

@@ -3,11 +3,7 @@
 from collections.abc import Mapping
 from datetime import datetime
 
-from sqlalchemy import (
-    Text,
-    delete,
-    select,
-)
+from sqlalchemy import Text, delete, select
 from sqlalchemy.dialects.postgresql import insert
 
 from domain.routing.intake import Rejection

@@ -2,10 +2,7 @@
 
 from collections.abc import Mapping
 
-from sqlalchemy import (
-    BigInteger,
-    select,
-)
+from sqlalchemy import BigInteger, select
 from sqlalchemy.dialects.postgresql import insert
 
 from stores.database import Connection

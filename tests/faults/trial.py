@@ -55,4 +55,4 @@ async def trial(seed, faults):
 
 
 async def _all_ready(world):
-    return all([(await each.http.get("/readyz")).is_success for each in world.readers])
+    return all([await each.is_ready() for each in world.readers])

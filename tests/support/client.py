@@ -30,6 +30,9 @@ class Client:
         data = result["data"]
         return next(iter(data.values())) if len(data) == 1 else data
 
+    async def is_ready(self):
+        return (await self.http.get("/readyz")).is_success
+
     async def refused(self, query, /, **variables):
         """Return the extensions of the operation's first error."""
         result = (await self.post(query, **variables)).json()
