@@ -14,8 +14,8 @@ import { SignIn } from "./screens/sign-in.js";
 
 const LAST_VIEWER = "masthead:viewer";
 const CHECK_MS = 15_000;
-const VIEWER = "{ viewer { id name role isPerson } }";
-const PRODUCT = `{
+const VIEWER = `query Viewer { viewer { id name role isPerson } }`;
+const PRODUCT = `query Product {
   vocabularies
   types { name isDefault fields { name type of choices to required label help } }
 }`;
@@ -29,7 +29,7 @@ const Explorer = () =>
 function lazy(path, name) {
   let View;
   return function Lazy(props) {
-    const [error, setError] = useState();
+    const [error, setError] = useState(null);
     useLayoutEffect(() => {
       if (View) return;
       import(path)
@@ -44,6 +44,7 @@ function lazy(path, name) {
   };
 }
 
+/** @type {Record<string, { role: string, list: Function, one?: Function, label?: string }>} */
 const SECTIONS = {
   entries: { role: "AUTHOR", list: Entries, one: lazy("./editor/screen.js", "Editor") },
   review: { role: "AUTHOR", list: Review },
@@ -70,7 +71,7 @@ const Missing = () =>
 
 function Console() {
   const [hash, setHash] = useState(location.hash);
-  const main = useRef();
+  const main = useRef(null);
   // Some screens ask for nothing, and would not learn that the token was revoked.
   useInterval(() => graphql(VIEWER).catch(() => {}), CHECK_MS);
   useLayoutEffect(() => {
@@ -86,8 +87,8 @@ function Console() {
   const [path, search] = hash.slice(2).split("?");
   const [name, id] = (path || open[0][0]).split("/");
   const View = new Map(open).get(name)?.[id ? "one" : "list"] ?? Missing;
-  const link = ([to, { label }]) =>
-    html`<a href="#/${to}" aria-current=${to === name ? "page" : null}>${label ?? words(to)}</a>`;
+  const link = ([to, section]) =>
+    html`<a href="#/${to}" aria-current=${to === name ? "page" : null}>${section.label ?? words(to)}</a>`;
 
   return html`
     <button class="skip" onClick=${() => main.current.focus()}>Skip to content</button>
@@ -121,8 +122,11 @@ function signOut(error) {
 async function followLink(token) {
   if (token === null) return;
   if (!auth.isOtherToken(token)) return auth.keepToken(token);
-  const { data } = await post({ query: VIEWER }, { Authorization: `Bearer ${token}` }).catch(() => ({}));
-  if (!data?.viewer) return toast("That sign-in link does not work. You are still signed in.", "bad");
+  const { data } = await post({ query: VIEWER }, { Authorization: `Bearer ${token}` }).catch(
+    () => ({}),
+  );
+  if (!data?.viewer)
+    return toast("That sign-in link does not work. You are still signed in.", "bad");
   if (!confirm("You are signed in. Sign in with this link instead?")) return;
   await sendAll();
   auth.keepToken(token);

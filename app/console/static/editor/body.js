@@ -6,7 +6,7 @@ import { Pictures, usePictures } from "./pictures.js";
 import { carried, spliceOf } from "./places.js";
 
 export function Body({ manuscript, readonly }) {
-  const area = useRef();
+  const area = useRef(null);
   const shown = useRef();
   const isArriving = useRef(false);
   const { body } = manuscript.content;
@@ -28,7 +28,8 @@ export function Body({ manuscript, readonly }) {
   }
   function take(event, { files, types }) {
     // A word processor puts a picture of the copied text beside the text itself.
-    const isText = event.type === "paste" && types.includes("text/plain") && types.includes("text/html");
+    const isText =
+      event.type === "paste" && types.includes("text/plain") && types.includes("text/html");
     if (readonly || !files.length || isText) return;
     event.preventDefault();
     pictures.add([...files]);
@@ -48,7 +49,7 @@ function change(area, next) {
   const { value: old, selectionStart, selectionEnd, selectionDirection, scrollTop } = area;
   if (old === next) return;
   const { start, end, text } = spliceOf(old, next);
-  const focused = document.activeElement;
+  const focused = /** @type {HTMLElement} */ (document.activeElement);
   area.focus({ preventScroll: true });
   // Only this command keeps the browser's undo history, and it acts on whatever has the focus.
   if (document.activeElement === area) {

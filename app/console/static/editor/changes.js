@@ -1,9 +1,23 @@
 // Comparing the contents of an entry, value by value.
 
-import { CONTENT } from "./fragments.js";
 import { combined } from "./places.js";
 
-const KEYS = CONTENT.replace(/{.*?}/g, "").trim().split(/\s+/);
+/** The fields of the fragment `Text`. */
+const KEYS = [
+  "title",
+  "slug",
+  "summary",
+  "body",
+  "fields",
+  "terms",
+  "citations",
+  "canonicalUrl",
+  "category",
+  "sensitive",
+  "noindex",
+  "expiresAt",
+  "unsupportedClaims",
+];
 
 export const contentOf = (source) => Object.fromEntries(KEYS.map((key) => [key, source[key]]));
 
@@ -17,7 +31,8 @@ export const changes = (base, content) =>
 export const differ = (a, b) => Object.keys(changes(a, b)).length > 0;
 
 /** Whether the server's content is what was sent, where an empty slug asks it for one. */
-export const cameFrom = (stored, sent) => !differ(stored, { ...sent, slug: sent.slug ?? stored.slug });
+export const cameFrom = (stored, sent) =>
+  !differ(stored, { ...sent, slug: sent.slug ?? stored.slug });
 
 /**
  * What was typed during a save, on top of the revision that the save made. Without a merge, that

@@ -40,9 +40,16 @@ const REASONS = {
   "field.required": ["A required field is empty", "Fill it in under Details."],
 };
 
+/** Whether the gate keeps it from every reader until it is approved. */
+export const isHeld = ({ reasons }) =>
+  reasons.some(({ code }) =>
+    ["unreviewed_sensitive", "ai_generated_unreviewed", "stub_provider"].includes(code),
+  );
+
 function headline(gate, blockers) {
   if (blockers.length) return ["bad", "Cannot be published yet"];
-  if (gate.reasons.some(({ code }) => code === "takedown")) return ["bad", "Hidden from every reader"];
+  if (gate.reasons.some(({ code }) => code === "takedown"))
+    return ["bad", "Hidden from every reader"];
   if (!gate.listable) return ["bad", "Hidden from lists, feeds and channels"];
   if (!gate.indexable) return ["warn", "Listed, but kept out of search engines"];
   return ["good", "Listed, and open to search engines"];

@@ -5,6 +5,7 @@
 import { graphql } from "../lib/api.js";
 
 const PATIENCE_MS = 3000;
+const WAS_PURGED = `query WasPurged($id: ID!) { wasPurged(entryId: $id) }`;
 const PREFIX = "masthead:copy:";
 
 /** Copies that storage had no room for. They last as long as the page. */
@@ -24,7 +25,7 @@ export function eraseCopies(entryId) {
 }
 
 export async function wasPurged(id) {
-  return (await graphql("query($id: ID!) { wasPurged(entryId: $id) }", { id })).wasPurged;
+  return (await graphql(WAS_PURGED, { id })).wasPurged;
 }
 
 /** No one opens a purged entry again, so its copies would otherwise stay for ever. */
@@ -37,7 +38,7 @@ export async function erasePurgedCopies() {
 export class Copies {
   #prefix;
   #slot;
-  #inherited = {};
+  #inherited;
 
   constructor(person, entryId) {
     this.#prefix = `${PREFIX}${person}:${entryId}:`;
@@ -48,7 +49,12 @@ export class Copies {
   others() {
     return keysFrom(this.#prefix)
       .filter((key) => key !== this.#slot)
-      .map((key) => ({ at: parseInt(key.split(":").at(-1)), ...JSON.parse(read(key)), key, text: read(key) }))
+      .map((key) => ({
+        at: parseInt(key.split(":").at(-1)),
+        ...JSON.parse(read(key)),
+        key,
+        text: read(key),
+      }))
       .sort((a, b) => b.at - a.at);
   }
 
@@ -77,13 +83,13 @@ export class Copies {
   }
 
   #dropInherited() {
-    dropCopy(this.#inherited);
-    this.#inherited = {};
+    if (this.#inherited) dropCopy(this.#inherited);
+    this.#inherited = null;
   }
 }
 
 export function dropCopy({ key, text }) {
-  if (key && read(key) === text) remove(key); // else its tab is open, and has typed on
+  if (read(key) === text) remove(key); // else its tab is open, and has typed on
 }
 
 /** The manuscripts of this page that are open, or closed with text still to send, by entry. */

@@ -5,10 +5,19 @@ import { session } from "../lib/session.js";
 import { toInstant, toLocal } from "../lib/times.js";
 import { Button, Field, html, toast } from "../lib/ui.js";
 import { NumberField, TypedField } from "./fields.js";
-import { CITATION } from "./fragments.js";
 import { Terms } from "./terms.js";
 
-const BLANK_CITATION = Object.fromEntries(CITATION.split(" ").map((key) => [key, null]));
+const BLANK_CITATION = {
+  url: null,
+  sourceItemId: null,
+  title: null,
+  retrievedAt: null,
+  anchor: null,
+  quote: null,
+  quoteStart: null,
+  quoteEnd: null,
+  licenseNote: null,
+};
 
 export function Details({ manuscript }) {
   const { content, entry } = manuscript;

@@ -58,7 +58,7 @@ function Single({ declaration, type, value, onValue, ...rest }) {
 /** Nested values, as JSON. Text that is not JSON yet stays in the control and changes nothing. */
 function JsonField({ value, onValue, help, ...rest }) {
   const spell = (each) => (each == null ? "" : JSON.stringify(each, null, 2));
-  const [typed, setTyped] = useState({});
+  const [typed, setTyped] = useState(/** @type {any} */ ({}));
   function change(text) {
     try {
       const next = text.trim() ? JSON.parse(text) : null;

@@ -1,30 +1,33 @@
 // An entry's revisions, each compared word by word with an earlier one.
 
 import { useEffect, useState } from "preact/hooks";
-import { mutate } from "../lib/api.js";
+import { graphql } from "../lib/api.js";
 import { ask } from "../lib/dialogs.js";
-import { PAGE_INFO, usePages, useQuery } from "../lib/hooks.js";
+import { usePages, useQuery } from "../lib/hooks.js";
 import { Badge, Button, count, Field, html, Loaded, Time, words } from "../lib/ui.js";
 import { nameIn } from "../screens/entries.js";
 import { EntryName } from "./picker.js";
 import { asText } from "./conflicts.js";
 
-const REVISIONS = `query($id: ID, $after: String) {
+const REVISIONS = `query Revisions($id: ID, $after: String) {
   entry(id: $id) {
-    page: revisions(first: 30, after: $after) { nodes { number author createdAt message reviews { reviewer approved note } } ${PAGE_INFO} }
+    page: revisions(first: 30, after: $after) { nodes { number author createdAt message reviews { reviewer approved note } } pageInfo { ...Page } }
   }
 }`;
-const DIFF = `query($id: ID, $from: Int!, $to: Int!) {
+const DIFF = `query Diff($id: ID, $from: Int!, $to: Int!) {
   entry(id: $id) {
     diff(from: $from, to: $to, mode: WORD) { added removed ops { op text } changes { name before after } }
   }
+}`;
+const REVERT = `mutation Revert($entryId: ID!, $toRevision: Int!, $expectedRevision: Int!) {
+  revert(entryId: $entryId, toRevision: $toRevision, expectedRevision: $expectedRevision) { id }
 }`;
 const TAGS = { EQUAL: "span", INSERT: "ins", DELETE: "del" };
 
 export function History({ manuscript }) {
   const { id, entry } = manuscript;
   const head = entry.head.number;
-  const revisions = usePages(REVISIONS, { id, head }, (data) => data.entry);
+  const revisions = usePages(REVISIONS, { id }, { pick: (data) => data.entry, key: head });
   const [[from, to], setRange] = useState([Math.max(1, head - 1), head]);
   const select = (number) => setRange([Math.max(1, number - 1), number]);
   useEffect(() => select(head), [head]);
@@ -36,7 +39,7 @@ export function History({ manuscript }) {
       action: "Revert",
       body: html`<p>It is copied as a new revision. What is live stays live until you publish.</p>`,
       run: () =>
-        mutate("revert(entryId: ID!, toRevision: Int!, expectedRevision: Int!) { id }", {
+        graphql(REVERT, {
           entryId: id,
           toRevision: to,
           expectedRevision: head,
@@ -82,7 +85,8 @@ export const ReviewNote = ({ entry, reviewer, approved, note }) => html`
   <small class="note">${note}</small>`;
 
 function shown(name, value) {
-  if (name === "terms") return (value ?? []).map(({ vocabulary, slug }) => `${vocabulary}: ${slug}`).join(", ");
+  if (name === "terms")
+    return (value ?? []).map(({ vocabulary, slug }) => `${vocabulary}: ${slug}`).join(", ");
   const ids = [value].flat();
   if (!ids.length || !ids.every((id) => /^ent_\w{26}$/.test(id))) return asText(value);
   return ids.map((id, index) => html`${index > 0 && ", "}<${EntryName} id=${id} />`);

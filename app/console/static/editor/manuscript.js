@@ -3,17 +3,38 @@
 // Each edit goes to the browser's storage at once, and after a pause to the person's draft on the
 // server. The browser's copy is dropped when the server has all of it. Saving commits the draft.
 
-import { graphql, mutate, subscribe } from "../lib/api.js";
+import { graphql, subscribe } from "../lib/api.js";
 import { isSignedIn, session } from "../lib/session.js";
 import { cameFrom, changes, contentOf, differ, rebased } from "./changes.js";
 import { Copies, dropCopy, eraseCopies, senders, wasPurged } from "./copies.js";
-import { CONTENT, OUTLOOK, STATUS } from "./fragments.js";
 import { Refusals } from "./refusals.js";
 import { slugFor } from "./slugs.js";
 
 const PAUSE_MS = 700;
 const RETRY_MS = 3000;
-const DRAFTS = `drafts { owner version baseRevision ${CONTENT} ${OUTLOOK} }`;
+const OPEN = `query OpenEntry($id: ID) {
+  entry(id: $id) { ...Status newest: head { number ...Text } drafts { ...WholeDraft } }
+}`;
+const STATUS = `query EntryStatus($id: ID) {
+  entry(id: $id) { ...Status drafts { owner version ...DraftOutlook } }
+}`;
+const DRAFTS = `query Drafts($id: ID) { entry(id: $id) { drafts { ...WholeDraft } } }`;
+const REVISION = `query RevisionText($id: ID, $number: Int!) {
+  entry(id: $id) { revision(number: $number) { number ...Text } }
+}`;
+const CHANGED = `subscription EntryChanged($id: ID!) { entryChanged(entryId: $id) { id } }`;
+const COMMIT_DRAFT = `mutation CommitDraft($entryId: ID!, $expectedVersion: Int!, $merge: Boolean!, $settle: Settlement) {
+  commitDraft(entryId: $entryId, expectedVersion: $expectedVersion, merge: $merge, settle: $settle) { head { number author ...Text } }
+}`;
+const PURGE_ENTRY = `mutation PurgeEntry($entryId: ID!, $reason: String!) {
+  purgeEntry(entryId: $entryId, reason: $reason)
+}`;
+const DISCARD_DRAFT = `mutation DiscardDraft($entryId: ID!, $expectedVersion: Int!) {
+  discardDraft(entryId: $entryId, expectedVersion: $expectedVersion) { id }
+}`;
+const SAVE_DRAFT = `mutation SaveDraft($entryId: ID!, $baseRevision: Int!, $expectedVersion: Int!, $content: ContentInput!) {
+  saveDraft(entryId: $entryId, baseRevision: $baseRevision, expectedVersion: $expectedVersion, content: $content) { version ...DraftOutlook }
+}`;
 
 export class Manuscript {
   /** The entry's STATUS. */
@@ -73,8 +94,11 @@ export class Manuscript {
   open = () => this.#inTurn(() => this.#open());
 
   async #open() {
-    await senders.get(this.id)?.flush().catch(() => {});
-    const entry = await this.#read(`${STATUS} newest: head { number ${CONTENT} } ${DRAFTS}`);
+    await senders
+      .get(this.id)
+      ?.flush()
+      .catch(() => {});
+    const entry = await this.#read(OPEN);
     const draft = ownDraft(entry);
     await this.#startFromDraft(draft, entry.newest);
     this.entry = entry;
@@ -127,12 +151,14 @@ export class Manuscript {
       const sent = this.draft.content;
       if (this.rival) throw new Error("First choose between this text and your other draft.");
       if (!this.draft.version) return this.base.number;
-      const { head } = await mutate(
-        `commitDraft(entryId: ID!, expectedVersion: Int!, merge: Boolean!, settle: Settlement) {
-          head { number author ${CONTENT} }
-        }`,
-        { entryId: this.id, expectedVersion: this.draft.version, merge: true, settle: settlement },
-      );
+      const {
+        commitDraft: { head },
+      } = await graphql(COMMIT_DRAFT, {
+        entryId: this.id,
+        expectedVersion: this.draft.version,
+        merge: true,
+        settle: settlement,
+      });
       const wasMerged = head.number > this.base.number + Number(head.author === this.#owner);
       const content = rebased(sent, this.content, contentOf(head), wasMerged);
       // Typing that touches the colleague's part keeps the old base, and is merged in its turn.
@@ -159,7 +185,7 @@ export class Manuscript {
   /** Erase the entry, on the server and in this browser. */
   purge = (reason) =>
     this.#inTurn(async () => {
-      await mutate("purgeEntry(entryId: ID!, reason: String!)", { entryId: this.id, reason });
+      await graphql(PURGE_ENTRY, { entryId: this.id, reason });
       this.#erase();
     });
 
@@ -212,10 +238,9 @@ export class Manuscript {
     eraseCopies(this.id);
   }
 
-  async #read(selection) {
-    const { entry } = await graphql(`query($id: ID) { entry(id: $id) { ${selection} } }`, {
-      id: this.id,
-    });
+  /** @param {any} query @returns {Promise<any>} */
+  async #read(query, variables = {}) {
+    const { entry } = /** @type {any} */ (await graphql(query, { id: this.id, ...variables }));
     if (entry) return entry;
     if (await wasPurged(this.id)) this.#erase();
     const absent = "There is no such entry, or it is another author's.";
@@ -223,13 +248,12 @@ export class Manuscript {
   }
 
   async #revision(number) {
-    return (await this.#read(`revision(number: ${number}) { number ${CONTENT} }`)).revision;
+    return (await this.#read(REVISION, { number })).revision;
   }
 
   /** A draft that is already gone needs no discarding. */
   async #discardDraft(expectedVersion) {
-    const signature = "discardDraft(entryId: ID!, expectedVersion: Int!) { id }";
-    await mutate(signature, { entryId: this.id, expectedVersion }).catch(async (error) => {
+    await graphql(DISCARD_DRAFT, { entryId: this.id, expectedVersion }).catch(async (error) => {
       if (error.code === "draft.conflict") this.rival = ownDraft(await this.#read(DRAFTS));
       if (error.code !== "draft.not_found") throw error;
     });
@@ -256,7 +280,7 @@ export class Manuscript {
   }
 
   async #refresh() {
-    const entry = await this.#read(`${STATUS} drafts { owner version ${OUTLOOK} }`);
+    const entry = await this.#read(STATUS);
     const draft = ownDraft(entry);
     if (draft?.version === this.draft.version) this.draft.outlook = draft;
     if (entry.head.number > this.base.number) {
@@ -274,7 +298,7 @@ export class Manuscript {
   }
 
   async #checkDraft() {
-    this.#notice(ownDraft(await this.#read("drafts { owner version }")));
+    this.#notice(ownDraft(await this.#read(STATUS)));
   }
 
   /** If another tab changed or ended the draft, the server no longer has this text. */
@@ -288,8 +312,7 @@ export class Manuscript {
   #follow() {
     // A refresh that fails is made up for by the one that follows the next connection.
     const refresh = () => this.refresh().catch(() => {});
-    const query = "subscription($id: ID!) { entryChanged(entryId: $id) { id } }";
-    this.#unsubscribe = subscribe(() => ({ query, variables: { id: this.id } }), {
+    this.#unsubscribe = subscribe(() => ({ query: CHANGED, variables: { id: this.id } }), {
       onResult: refresh,
       onConnection: (isUp) => isUp && refresh(),
     });
@@ -303,7 +326,8 @@ export class Manuscript {
 
   #sendLater(ms) {
     clearTimeout(this.#timer);
-    const retry = (error) => error.isTemporary && senders.get(this.id) === this && this.#sendLater(RETRY_MS);
+    const retry = (error) =>
+      error.isTemporary && senders.get(this.id) === this && this.#sendLater(RETRY_MS);
     this.#timer = setTimeout(() => this.flush().catch(retry), ms);
   }
 
@@ -341,17 +365,12 @@ export class Manuscript {
 
   async #putDraft(content) {
     this.#unanswered = [content, ...this.#unanswered].slice(0, 10);
-    const draft = await mutate(
-      `saveDraft(entryId: ID!, baseRevision: Int!, expectedVersion: Int!, content: ContentInput!) {
-        version ${OUTLOOK}
-      }`,
-      {
-        entryId: this.id,
-        baseRevision: this.base.number,
-        expectedVersion: this.draft.version,
-        content: changes(this.base.content, content),
-      },
-    );
+    const { saveDraft: draft } = await graphql(SAVE_DRAFT, {
+      entryId: this.id,
+      baseRevision: this.base.number,
+      expectedVersion: this.draft.version,
+      content: changes(this.base.content, content),
+    });
     this.#unanswered = [];
     this.#adopt(draft, content);
   }

@@ -3,10 +3,10 @@ import { useQuery, useSettled } from "../lib/hooks.js";
 import { can } from "../lib/session.js";
 import { Field, html, Problem, titleOf } from "../lib/ui.js";
 
-const FOUND = `query($text: String, $type: String) {
+const FOUND = `query FoundEntries($text: String, $type: String) {
   entries(text: $text, type: $type, first: 30) { nodes { id head { title } } }
 }`;
-const CHOSEN = `query($id: ID, $isChosen: Boolean!) {
+const CHOSEN = `query ChosenEntry($id: ID, $isChosen: Boolean!) {
   __typename entry(id: $id) @include(if: $isChosen) { id head { title } }
 }`;
 
@@ -19,7 +19,8 @@ export function EntryPicker({ value, onValue, ...rest }) {
 
 /** An entry's title, or its id for someone who may not see the entry. */
 export function EntryName({ id }) {
-  const entry = useQuery(CHOSEN, { id, isChosen: can("AUTHOR") && id.startsWith("ent_") }).data?.entry;
+  const entry = useQuery(CHOSEN, { id, isChosen: can("AUTHOR") && id.startsWith("ent_") }).data
+    ?.entry;
   return entry?.id === id ? titleOf(entry) : html`<code>${id}</code>`;
 }
 

@@ -5,7 +5,7 @@ import { useInterval, useQuery, useSettled } from "../lib/hooks.js";
 import { BASE } from "../lib/session.js";
 import { count, html } from "../lib/ui.js";
 
-const RENDER = `query($body: String!, $fields: JSON) {
+const RENDER = `query RenderPreview($body: String!, $fields: JSON) {
   renderPreview(body: $body, fields: $fields) { html wordCount blocks { problems { line message } } }
 }`;
 const SHEETS = [`${BASE}/_theme/site.css`, `${BASE}/console/editor/preview.css`];
@@ -15,8 +15,8 @@ export function Preview({ content }) {
   const { data, error, poll } = useQuery(RENDER, { body, fields });
   useInterval(() => error?.isTemporary && poll(), 3000);
   const rendered = data?.renderPreview;
-  const host = useRef();
-  const article = useRef();
+  const host = useRef(null);
+  const article = useRef(null);
 
   useLayoutEffect(() => {
     // A shadow root keeps the theme's styles, and the body's ids, away from the console's.

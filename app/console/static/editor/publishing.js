@@ -1,16 +1,22 @@
 // The panel that says where an entry stands, and what would come of publishing it.
 
-import { mutate } from "../lib/api.js";
+import { graphql } from "../lib/api.js";
 import { reveal } from "../lib/dialogs.js";
 import { can, session } from "../lib/session.js";
 import { fullTime } from "../lib/times.js";
 import { Badge, Button, Field, html, Time, toast, words } from "../lib/ui.js";
 import { cancelJob, nameIn } from "../screens/entries.js";
-import { Reach, Verdict } from "./checks.js";
-import { isHeld } from "./fragments.js";
+import { isHeld, Reach, Verdict } from "./checks.js";
 import { ReviewNote } from "./history.js";
 import { purge, retract, takeDown } from "./withdrawing.js";
 import * as workflow from "./workflow.js";
+
+const SET_VISIBILITY = `mutation SetVisibility($entryId: ID!, $visibility: Visibility!) {
+  setVisibility(entryId: $entryId, visibility: $visibility) { id }
+}`;
+const REVOKE_PREVIEW_LINK = `mutation RevokePreviewLink($id: ID!) {
+  revokePreviewLink(id: $id)
+}`;
 
 function standing({ takedown, gate, visibility }) {
   if (takedown) return "hidden by the takedown";
@@ -25,7 +31,7 @@ export function Publishing({ manuscript }) {
   const step = (label, action, ...more) =>
     html`<${Button} onClick=${() => action(manuscript, ...more)}>${label}<//>`;
   const setVisibility = (visibility) =>
-    mutate("setVisibility(entryId: ID!, visibility: Visibility!) { id }", {
+    graphql(SET_VISIBILITY, {
       entryId: entry.id,
       visibility,
     })
@@ -40,12 +46,13 @@ export function Publishing({ manuscript }) {
   const verdict = (review) => html`<li>
     Revision ${reviewed.number}: <${ReviewNote} entry=${entry} ...${review} />
   </li>`;
-  const isOpen = !entry.takedown && !isHeld(entry.gate) && ["PUBLIC", "UNLISTED"].includes(entry.visibility);
+  const isOpen =
+    !entry.takedown && !isHeld(entry.gate) && ["PUBLIC", "UNLISTED"].includes(entry.visibility);
   const link = ({ id, revision, url, expiresAt }) => html`<li class="row spread">
     <span>Revision ${revision}<small>Until <${Time} at=${expiresAt} /></small></span>
     <span class="row">
       ${step("Show", () => reveal("Preview link", url))}
-      ${step("Revoke", () => mutate("revokePreviewLink(id: ID!)", { id }).then(refresh))}
+      ${step("Revoke", () => graphql(REVOKE_PREVIEW_LINK, { id }).then(refresh))}
     </span>
   </li>`;
 

@@ -1,7 +1,7 @@
 // The editor: the text beside its preview, and the panels around them.
 
 import { useEffect, useMemo, useReducer, useState } from "preact/hooks";
-import { mutate } from "../lib/api.js";
+import { graphql } from "../lib/api.js";
 import { closeDialogs, confirm } from "../lib/dialogs.js";
 import { can } from "../lib/session.js";
 import { fullTime } from "../lib/times.js";
@@ -28,13 +28,17 @@ import { Publishing } from "./publishing.js";
 import { purge, Standing } from "./withdrawing.js";
 import { publish, submitForReview } from "./workflow.js";
 
+const RESTORE_ENTRY = `mutation RestoreEntry($entryId: ID!) {
+  restoreEntry(entryId: $entryId) { id }
+}`;
+
 const PANELS = { Publishing, Details };
 
 export function Editor({ id }) {
   const [, redraw] = useReducer((turn) => turn + 1, 0);
-  const [error, setError] = useState();
+  const [error, setError] = useState(null);
   const manuscript = useMemo(() => new Manuscript(id, redraw), []);
-  const open = () => manuscript.open().then(() => setError(), setError);
+  const open = () => manuscript.open().then(() => setError(null), setError);
   useEffect(() => {
     open();
     return () => manuscript.close();
@@ -142,8 +146,7 @@ function saveState({ isUnsent, isEdited, isKeptHere, problem, rival, refusals, b
 
 function Notices({ manuscript, save }) {
   const { entry, problem, rival, refusals, leftovers } = manuscript;
-  const restore = () =>
-    mutate("restoreEntry(entryId: ID!) { id }", { entryId: entry.id }).then(manuscript.refresh);
+  const restore = () => graphql(RESTORE_ENTRY, { entryId: entry.id }).then(manuscript.refresh);
   const notice = (text, action, onClick) =>
     html`<div class="notice info" role="alert">
       <span>${text}</span>${action && html`<${Button} onClick=${onClick}>${action}<//>`}
@@ -160,7 +163,9 @@ function Notices({ manuscript, save }) {
     return notice(`${problem.message} Keep writing: it is sent when the server is back.`);
   if (problem) return html`<${Problem} error=${problem} />`;
   if (refusals.length)
-    return refusals.map(({ label, message }) => html`<${Problem} error=${{ message: `${label}: ${message}` }} />`);
+    return refusals.map(
+      ({ label, message }) => html`<${Problem} error=${{ message: `${label}: ${message}` }} />`,
+    );
   if (leftovers.length) {
     const [copy] = leftovers;
     return notice(

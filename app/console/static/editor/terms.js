@@ -2,11 +2,10 @@
 
 import { useEffect, useState } from "preact/hooks";
 import { graphql } from "../lib/api.js";
-import { PAGE_INFO } from "../lib/hooks.js";
 import { commaList, Field, html, toast, useId, words } from "../lib/ui.js";
 
-const TERMS = `query($vocabulary: String, $after: String) {
-  terms(vocabulary: $vocabulary, after: $after) { nodes { name slug } ${PAGE_INFO} }
+const TERMS = `query TermNames($vocabulary: String, $after: String) {
+  terms(vocabulary: $vocabulary, after: $after) { nodes { name slug } pageInfo { ...Page } }
 }`;
 
 /** Every term, page by page, from when they are wanted. */
@@ -20,7 +19,8 @@ export function useTerms(vocabulary, isWanted = true) {
       setTerms([...known, ...nodes]);
       if (pageInfo.hasNextPage) await load([...known, ...nodes], pageInfo.endCursor);
     }
-    if (isWanted) load([]).catch(({ message }) => toast(`Terms were not loaded. ${message}`, "bad"));
+    if (isWanted)
+      load([]).catch(({ message }) => toast(`Terms were not loaded. ${message}`, "bad"));
     return () => (isCurrent = false);
   }, [vocabulary, isWanted]);
   return terms;

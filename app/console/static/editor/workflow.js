@@ -1,16 +1,46 @@
 // The dialogs that move an entry on. Those that send text out save it, and then act on that very
 // revision, so that a colleague's later save never goes out unseen.
 
-import { graphql, mutate } from "../lib/api.js";
+import { graphql } from "../lib/api.js";
 import { ask, confirm, reveal } from "../lib/dialogs.js";
 import { toFutureInstant } from "../lib/times.js";
 import { Field, html, toast } from "../lib/ui.js";
 import { describeJob } from "../screens/entries.js";
 import { createRelease, updateRelease } from "../screens/releases.js";
-import { Reach, Verdict } from "./checks.js";
+import { isHeld, Reach, Verdict } from "./checks.js";
 import { saveOrSettle } from "./conflicts.js";
-import { isHeld, OUTLOOK } from "./fragments.js";
 
+const PROSPECT = `query Prospect($entryId: ID, $revision: Int!) {
+  entry(id: $entryId) {
+    takedown headUrl head { number } live { number } scheduled { action revision runAt }
+    revision(number: $revision) { title reviews { approved note reviewedAt } ...RevisionOutlook }
+  }
+}`;
+const OPEN_RELEASES = `query OpenReleases { releases(state: OPEN, first: 100) { nodes { id name } } }`;
+const SCHEDULE_PUBLISH = `mutation SchedulePublish($entryId: ID!, $revision: Int!, $at: DateTime!) {
+  schedulePublish(entryId: $entryId, revision: $revision, at: $at) { id }
+}`;
+const PUBLISH = `mutation Publish($entryId: ID!, $revision: Int!, $expectedLive: Int) {
+  publish(entryId: $entryId, revision: $revision, expectedLive: $expectedLive) { id }
+}`;
+const SCHEDULE_UNPUBLISH = `mutation ScheduleUnpublish($entryId: ID!, $at: DateTime!) {
+  scheduleUnpublish(entryId: $entryId, at: $at) { id }
+}`;
+const UNPUBLISH = `mutation Unpublish($entryId: ID!) {
+  unpublish(entryId: $entryId) { id }
+}`;
+const SUBMIT_FOR_REVIEW = `mutation SubmitForReview($entryId: ID!, $revision: Int!, $note: String) {
+  submitForReview(entryId: $entryId, revision: $revision, note: $note) { id }
+}`;
+const REVIEW = `mutation Review($entryId: ID!, $revision: Int!, $approve: Boolean!, $note: String) {
+  review(entryId: $entryId, revision: $revision, approve: $approve, note: $note) { id }
+}`;
+const CREATE_PREVIEW_LINK = `mutation CreatePreviewLink($entryId: ID!, $revision: Int!, $expiresAt: DateTime) {
+  createPreviewLink(entryId: $entryId, revision: $revision, expiresAt: $expiresAt) { url }
+}`;
+const DELETE_ENTRY = `mutation DeleteEntry($entryId: ID!) {
+  deleteEntry(entryId: $entryId) { id }
+}`;
 const DAY_MS = 86_400_000;
 const MERGED = "Merged with your colleague's changes. Read them, then go on.";
 
@@ -43,23 +73,14 @@ async function askThenSave(manuscript, { title, body, run, ...rest }) {
 export async function publish(manuscript) {
   const target = await saved(manuscript);
   if (!target) return;
-  const { entry } = await graphql(
-    `query($entryId: ID, $revision: Int!) {
-      entry(id: $entryId) {
-        takedown headUrl head { number } live { number } scheduled { action revision runAt }
-        revision(number: $revision) { title reviews { approved note reviewedAt } ${OUTLOOK} }
-      }
-    }`,
-    target,
-  );
-  if (entry.head.number !== target.revision) return toast("A colleague has just saved. Read it, then go on.");
+  const { entry } = await graphql(PROSPECT, target);
+  if (entry.head.number !== target.revision)
+    return toast("A colleague has just saved. Read it, then go on.");
   async function run({ at }) {
     if (at) {
-      const signature = "schedulePublish(entryId: ID!, revision: Int!, at: DateTime!) { id }";
-      await mutate(signature, { ...target, at: toFutureInstant(at) });
+      await graphql(SCHEDULE_PUBLISH, { ...target, at: toFutureInstant(at) });
     } else {
-      const signature = "publish(entryId: ID!, revision: Int!, expectedLive: Int) { id }";
-      await mutate(signature, { ...target, expectedLive: entry.live?.number ?? 0 });
+      await graphql(PUBLISH, { ...target, expectedLive: entry.live?.number ?? 0 });
     }
     toast(`${at ? "Scheduled" : "Published"}${entry.takedown ? ", but still taken down" : ""}.`);
   }
@@ -77,11 +98,13 @@ export async function publish(manuscript) {
 }
 
 function Warnings({ live, revision: { title, reviews, gate } }) {
-  const asked = reviews.toSorted((a, b) => a.reviewedAt.localeCompare(b.reviewedAt)).slice(-1).filter(({ approved }) => !approved);
+  const asked = reviews
+    .toSorted((a, b) => a.reviewedAt.localeCompare(b.reviewedAt))
+    .slice(-1)
+    .filter(({ approved }) => !approved);
   const warnings = [
     !title.trim() && "It has no title.",
-    live && isHeld(gate) &&
-      "The live page goes offline until this revision is approved.",
+    live && isHeld(gate) && "The live page goes offline until this revision is approved.",
     ...asked.map(({ note }) => `Changes were asked of this revision. ${note ?? ""}`),
   ];
   return warnings.filter(Boolean).map((text) => html`<p class="notice warn">${text}</p>`);
@@ -102,11 +125,11 @@ export const unpublish = ({ id: entryId, entry, refresh }) =>
       <${Waiting} jobs=${entry.scheduled} /><${When} />`,
     run: ({ at }) =>
       (at
-        ? mutate("scheduleUnpublish(entryId: ID!, at: DateTime!) { id }", {
+        ? graphql(SCHEDULE_UNPUBLISH, {
             entryId,
             at: toFutureInstant(at),
           })
-        : mutate("unpublish(entryId: ID!) { id }", { entryId })
+        : graphql(UNPUBLISH, { entryId })
       ).then(refresh),
   });
 
@@ -116,20 +139,18 @@ export const submitForReview = (manuscript) =>
     action: "Submit",
     body: html`<${Field} label="Note for the reviewer" name="note" rows="3" />`,
     async run(target, { note }) {
-      const signature = "submitForReview(entryId: ID!, revision: Int!, note: String) { id }";
-      await mutate(signature, { ...target, note });
+      await graphql(SUBMIT_FOR_REVIEW, { ...target, note });
       toast("Submitted for review.");
     },
   });
 
 export function review(manuscript, approve) {
   const action = approve ? "Approve" : "Ask for changes";
-  const signature = "review(entryId: ID!, revision: Int!, approve: Boolean!, note: String) { id }";
   return askThenSave(manuscript, {
     title: (what) => `Review ${what}`,
     action,
     body: html`<${Field} label="Note for the author" name="note" rows="3" required=${!approve} />`,
-    run: (target, { note }) => mutate(signature, { ...target, approve, note }),
+    run: (target, { note }) => graphql(REVIEW, { ...target, approve, note }),
   });
 }
 
@@ -138,22 +159,20 @@ export const sharePreview = (manuscript) =>
     title: (what) => `Share ${what}`,
     action: "Make the link",
     body: html`<${Field} label="It works for" name="days"
-      options=${[
-        ["7", "A week"],
-        ["1", "A day"],
-        ["30", "30 days"],
-      ]} />`,
+      options=${[["7", "A week"], ["1", "A day"], ["30", "30 days"]]} />`,
     async run(target, { days }) {
-      const { url } = await mutate(
-        "createPreviewLink(entryId: ID!, revision: Int!, expiresAt: DateTime) { url }",
-        { ...target, expiresAt: new Date(Date.now() + days * DAY_MS) },
-      );
+      const {
+        createPreviewLink: { url },
+      } = await graphql(CREATE_PREVIEW_LINK, {
+        ...target,
+        expiresAt: new Date(Date.now() + days * DAY_MS),
+      });
       reveal("Preview link", url, "Anyone who has it can read this revision.");
     },
   });
 
 export async function addToRelease(manuscript) {
-  const { releases } = await graphql("{ releases(state: OPEN, first: 100) { nodes { id name } } }");
+  const { releases } = await graphql(OPEN_RELEASES);
   const options = [...releases.nodes.map(({ id, name }) => [id, name]), ["", "A new one"]];
   await askThenSave(manuscript, {
     title: (what) => `Add ${what} to a release`,
@@ -169,5 +188,5 @@ export async function addToRelease(manuscript) {
 
 export const remove = ({ id: entryId, refresh }) =>
   confirm("Delete", "It goes offline and leaves the list. An editor can restore it.", () =>
-    mutate("deleteEntry(entryId: ID!) { id }", { entryId }).then(refresh),
+    graphql(DELETE_ENTRY, { entryId }).then(refresh),
   );

@@ -1,5 +1,6 @@
 // The GraphQL client: operations over HTTP, and subscriptions over WebSocket.
 
+import { withFragments } from "./fragments.js";
 import { authorization, BASE } from "./session.js";
 
 const TIMEOUT_MS = 60_000;
@@ -7,6 +8,9 @@ const RECONNECT_MS = 2000;
 
 /** Carries the error's `extensions`: `code`, `status` and the details. */
 export class ApiError extends Error {
+  code = "";
+  status = 0;
+
   constructor({ message, extensions }) {
     super(message);
     Object.assign(this, extensions);
@@ -19,7 +23,11 @@ export class ApiError extends Error {
 
 /** Send a request, and give the whole result. */
 export async function post(request, more) {
-  const headers = { "Content-Type": "application/json", Authorization: await authorization(), ...more };
+  const headers = {
+    "Content-Type": "application/json",
+    Authorization: await authorization(),
+    ...more,
+  };
   const [body, signal] = [JSON.stringify(request), AbortSignal.timeout(TIMEOUT_MS)];
   try {
     return await (await fetch(`${BASE}/graphql`, { method: "POST", headers, body, signal })).json();
@@ -39,8 +47,16 @@ function noteRefusal(error) {
   return error;
 }
 
-export async function graphql(query, variables, headers) {
-  const { data, errors } = await post({ query, variables }, headers);
+/**
+ * Run a named operation. Its name gives the types of its variables and of its result.
+ * @template {string} Text
+ * @param {Text & Known<Text>} operation
+ * @param {VariablesOf<Text>} [variables]
+ * @param {Record<string, string>} [headers]
+ * @returns {Promise<ResultOf<Text>>}
+ */
+export async function graphql(operation, variables, headers) {
+  const { data, errors } = await post({ query: withFragments(operation), variables }, headers);
   if (errors) throw noteRefusal(new ApiError(errors[0]));
   return data;
 }
@@ -60,22 +76,17 @@ export async function upload(file, onProgress) {
   const { status, response } = request;
   if (status === 201) return response;
   if (!status) throw unreachable();
-  const message = response?.errors?.[0].message ?? response?.detail ?? `The server answered with HTTP ${status}.`;
+  const message =
+    response?.errors?.[0].message ?? response?.detail ?? `The server answered with HTTP ${status}.`;
   throw noteRefusal(new ApiError({ message, extensions: { status } }));
-}
-
-/** Run one mutation by its signature, as in `mutate("cancelJob(id: ID!) { id }", { id })`. */
-export async function mutate(signature, variables, headers) {
-  const [, name, parameters, selection] = signature.match(/^(\w+)\(([^)]*)\)(.*)$/s);
-  const declared = parameters.replace(/(\w+):/g, "$$$1:");
-  const passed = parameters.replace(/(\w+):[^,]+/g, "$1: $$$1");
-  const data = await graphql(`mutation(${declared}) { ${name}(${passed})${selection} }`, variables, headers);
-  return data[name];
 }
 
 /**
  * Follow a subscription through lost connections, and return a function that ends it.
- * `request` is called for each connection, so that it can resume from a cursor.
+ * @param {() => { query: string, variables?: object }} request Called for each connection, so
+ *   that it can resume from a cursor.
+ * @param {{ onResult: (result: any) => void, onConnection?: (isUp: boolean) => void,
+ *   onError?: (error: ApiError) => void }} handlers
  */
 export function subscribe(request, { onResult, onConnection, onError }) {
   let socket, timer;

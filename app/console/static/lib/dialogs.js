@@ -8,6 +8,10 @@ import { Button, Field, html, Problem, toast } from "./ui.js";
  * Show `body` as a form. On submit, `run` gets the values by name, and the FormData.
  * `action` is the button's label, or a function from the values to it.
  * If it fails, the form stays as it was filled in. Resolves when the dialog has closed.
+ * @param {{ title: string, body: unknown, action?: string | ((values: any) => string),
+ *   dismiss?: string, danger?: boolean, wide?: boolean,
+ *   run?: (values: any, form: FormData) => unknown }} form
+ * @returns {Promise<void>}
  */
 export function ask({ wide, ...form }) {
   const dialog = document.body.appendChild(document.createElement("dialog"));
@@ -34,7 +38,9 @@ function inFormsWords({ field, message }, form) {
 }
 
 function Form({ title, body, action, dismiss = "Cancel", danger, run, close }) {
-  const [{ busy, error }, setState] = useState({});
+  const [{ busy, error }, setState] = useState(
+    /** @type {{ busy?: boolean, error?: object }} */ ({}),
+  );
   const [values, setValues] = useState({});
   const note = ({ currentTarget }) => setValues(Object.fromEntries(new FormData(currentTarget)));
   const label = typeof action === "function" ? action(values) : action;

@@ -5,11 +5,16 @@ import { graphql } from "./api.js";
 
 const POLL_MS = 3000;
 
-export const PAGE_INFO = "pageInfo { hasNextPage endCursor }";
-
-/** Gives `data`, `error` and `reload`. The last data stays while the next loads. */
-export function useQuery(query, variables = {}, pick = (data) => data) {
-  const [state, setState] = useState({});
+/**
+ * Gives `data`, `error` and `reload`. The last data stays while the next loads.
+ * @template {string} Text
+ * @template [Data=ResultOf<Text>]
+ * @param {Text & Known<Text>} query
+ * @param {VariablesOf<Text>} [variables]
+ * @param {{ pick?: (data: ResultOf<Text>) => Data, key?: unknown }} [options] A new `key` loads again.
+ */
+export function useQuery(query, variables, { pick, key } = {}) {
+  const [state, setState] = useState(/** @type {{ data?: Data, error?: any }} */ ({}));
   const latest = useRef(0);
   const waiting = useRef(0);
 
@@ -18,26 +23,37 @@ export function useQuery(query, variables = {}, pick = (data) => data) {
     const turn = ++latest.current;
     waiting.current++;
     try {
-      const data = combine(pick(await graphql(query, { ...variables, ...more })));
+      const result = /** @type {ResultOf<Text>} */ (
+        await graphql(/** @type {any} */ (query), Object.assign({}, variables, more))
+      );
+      const data = combine(pick ? pick(result) : result);
       if (turn === latest.current) setState({ data });
     } catch (error) {
-      if (turn === latest.current) setState((last) => ({ error, data: isPoll ? last.data : undefined }));
+      if (turn === latest.current)
+        setState((last) => ({ error, data: isPoll ? last.data : undefined }));
     }
     waiting.current--;
   }
 
   // Long texts are compared as they are, since encoding them would slow each keystroke.
-  const values = Object.values(variables).map((v) =>
+  const values = Object.values(variables ?? {}).map((v) =>
     typeof v === "object" ? JSON.stringify(v) : v,
   );
-  useLayoutEffect(() => void load(), [query, Object.keys(variables).join(), ...values]);
+  useLayoutEffect(() => void load(), [query, key, Object.keys(variables ?? {}).join(), ...values]);
   return { ...state, load, reload: () => load(), poll: () => load({}, undefined, true) };
 }
 
-/** For a query that takes `$after` and has a connection named `page`. Adds `more`. */
-export function usePages(query, variables, pick) {
-  const result = useQuery(query, variables, pick);
-  const page = result.data?.page;
+/**
+ * For a query that takes `$after` and has a connection named `page`. Adds `more`.
+ * @template {string} Text
+ * @template [Data=ResultOf<Text>]
+ * @param {Text & Known<Text>} query
+ * @param {VariablesOf<Text>} [variables]
+ * @param {{ pick?: (data: ResultOf<Text>) => Data, key?: unknown }} [options]
+ */
+export function usePages(query, variables, options) {
+  const result = useQuery(query, variables, options);
+  const page = /** @type {any} */ (result.data)?.page;
   const append = (data) => ({
     ...data,
     isExtended: true,
@@ -47,7 +63,11 @@ export function usePages(query, variables, pick) {
   return { ...result, more: page?.pageInfo.hasNextPage ? more : null };
 }
 
-/** Keep a query's result current, unless that would drop rows that were loaded with `more`. */
+/**
+ * Keep a query's result current, unless that would drop rows that were loaded with `more`.
+ * @template {{ data?: any, poll: () => unknown }} Query
+ * @param {Query} query
+ */
 export function useCurrent(query) {
   useInterval(() => query.data?.isExtended || query.poll(), POLL_MS);
   return query;
@@ -65,7 +85,7 @@ export function useSettled(value, ms = 250) {
 
 /** Call the latest `action` again and again while the tab is visible. */
 export function useInterval(action, ms) {
-  const latest = useRef();
+  const latest = useRef(null);
   latest.current = action;
   useEffect(() => {
     const timer = setInterval(() => document.hidden || latest.current(), ms);

@@ -131,6 +131,7 @@ function claimsOf(token) {
 
 const expiryOf = (token) => claimsOf(token).exp;
 
+/** @param {Record<string, string>} answer */
 function refusal({ error, error_description }) {
   const message = `The sign-in service refused: ${error_description ?? error}`;
   return Object.assign(new Error(message), { isRefusal: error === "invalid_grant" });

@@ -9,10 +9,12 @@ export const briefTime = (instant) => brief.format(new Date(instant));
 
 export const fullTime = (instant) => full.format(new Date(instant));
 
+export const isPast = (instant) => Date.parse(instant) <= Date.now();
+
 /** An instant as the value of a `datetime-local` input. */
 export function toLocal(instant) {
   const date = new Date(instant);
-  return new Date(date - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }
 
 /** A time that the clocks skip is refused. One that they repeat means its first occurrence. */
@@ -27,6 +29,6 @@ export function toInstant(local) {
 
 export function toFutureInstant(local) {
   const instant = toInstant(local);
-  if (instant && new Date(instant) <= Date.now()) throw new Error("That time has passed.");
+  if (instant && isPast(instant)) throw new Error("That time has passed.");
   return instant;
 }

@@ -3,8 +3,9 @@
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { EntryName } from "../editor/picker.js";
 import { slugOf, useTerms } from "../editor/terms.js";
-import { mutate, subscribe } from "../lib/api.js";
+import { graphql, subscribe } from "../lib/api.js";
 import { confirm } from "../lib/dialogs.js";
+import { withFragments } from "../lib/fragments.js";
 import { useInterval, useQuery, useSettled } from "../lib/hooks.js";
 import { can } from "../lib/session.js";
 import {
@@ -23,25 +24,51 @@ import {
 
 const DAYS = 14;
 const SHOWN = 50;
-const MESSAGE = "id: cursor kind itemId createdAt item { title }";
-const CHANNEL = `query($name: String!) {
+const CHANNEL = `query Channel($name: String!, $shown: Int!) {
   channels {
     id version name redisChannel enabled rules { includeTopics excludeTopics contentTypes languages minQualityScore }
   }
-  channelHistory(channel: $name, first: ${SHOWN}) { nodes { ${MESSAGE} } }
+  channelHistory(channel: $name, first: $shown) { nodes { ...Message } }
 }`;
-const OUTPUT = `subscription($name: String!, $after: String) {
-  channelOutput(channel: $name, after: $after) { ${MESSAGE} }
+const OUTPUT = `subscription ChannelOutput($name: String!, $after: String) {
+  channelOutput(channel: $name, after: $after) { ...Message }
 }`;
-const MATCHES = `query($rules: RulesInput!) {
+const MATCHES = `query RulesPreview($rules: RulesInput!) {
   rulesPreview(rules: $rules, samples: 8) {
     rules { summary } examined matchCount samples { id title topics }
   }
 }`;
+const VOLUME = `query ChannelDays(
+  $name: String!,
+  $t0: DateTime, $t1: DateTime, $t2: DateTime, $t3: DateTime, $t4: DateTime,
+  $t5: DateTime, $t6: DateTime, $t7: DateTime, $t8: DateTime, $t9: DateTime,
+  $t10: DateTime, $t11: DateTime, $t12: DateTime, $t13: DateTime, $t14: DateTime,
+) {
+  day0: channelHistory(channel: $name, since: $t0, until: $t1, first: 1) { totalCount }
+  day1: channelHistory(channel: $name, since: $t1, until: $t2, first: 1) { totalCount }
+  day2: channelHistory(channel: $name, since: $t2, until: $t3, first: 1) { totalCount }
+  day3: channelHistory(channel: $name, since: $t3, until: $t4, first: 1) { totalCount }
+  day4: channelHistory(channel: $name, since: $t4, until: $t5, first: 1) { totalCount }
+  day5: channelHistory(channel: $name, since: $t5, until: $t6, first: 1) { totalCount }
+  day6: channelHistory(channel: $name, since: $t6, until: $t7, first: 1) { totalCount }
+  day7: channelHistory(channel: $name, since: $t7, until: $t8, first: 1) { totalCount }
+  day8: channelHistory(channel: $name, since: $t8, until: $t9, first: 1) { totalCount }
+  day9: channelHistory(channel: $name, since: $t9, until: $t10, first: 1) { totalCount }
+  day10: channelHistory(channel: $name, since: $t10, until: $t11, first: 1) { totalCount }
+  day11: channelHistory(channel: $name, since: $t11, until: $t12, first: 1) { totalCount }
+  day12: channelHistory(channel: $name, since: $t12, until: $t13, first: 1) { totalCount }
+  day13: channelHistory(channel: $name, since: $t13, until: $t14, first: 1) { totalCount }
+}`;
+const DELETE_CHANNEL = `mutation DeleteChannel($id: ID!) {
+  deleteChannel(id: $id)
+}`;
+const UPDATE_CHANNEL = `mutation UpdateChannel($id: ID!, $name: String, $enabled: Boolean, $rules: RulesInput, $expectedVersion: Int) {
+  updateChannel(id: $id, name: $name, enabled: $enabled, rules: $rules, expectedVersion: $expectedVersion) { id }
+}`;
 
 export function Channel({ id }) {
   const name = decodeURIComponent(id);
-  const query = useQuery(CHANNEL, { name });
+  const query = useQuery(CHANNEL, { name, shown: SHOWN });
   return html`<${Loaded} query=${query}>
     ${({ channels, channelHistory }) =>
       html`<${Overview} name=${name} history=${channelHistory.nodes} reload=${query.reload}
@@ -54,7 +81,7 @@ function Overview({ name, channel, history, reload }) {
   const [isLive, setLive] = useState(false);
   useEffect(() => {
     let after = history[0]?.id;
-    return subscribe(() => ({ query: OUTPUT, variables: { name, after } }), {
+    return subscribe(() => ({ query: withFragments(OUTPUT), variables: { name, after } }), {
       onConnection: setLive,
       onError: ({ code }) => code === "cursor.expired" && (after = null),
       onResult({ data }) {
@@ -67,7 +94,7 @@ function Overview({ name, channel, history, reload }) {
 
   const remove = () =>
     confirm("Delete", "The channel gets nothing more. Its messages stay in the log.", async () => {
-      await mutate("deleteChannel(id: ID!)", { id: channel.id });
+      await graphql(DELETE_CHANNEL, { id: channel.id });
       location.hash = "#/channels";
     });
   const unnamed = messages.length ? "LIVE" : "NEVER_USED";
@@ -125,16 +152,13 @@ function Rules({ channel, reload }) {
   const bound = (key) => ({ value: form[key], onValue: set(key) });
   async function save() {
     if (!form.name.trim()) throw new Error("Give the channel a name.");
-    await mutate(
-      "updateChannel(id: ID!, name: String, enabled: Boolean, rules: RulesInput, expectedVersion: Int) { id }",
-      {
-        id: channel.id,
-        expectedVersion: channel.version,
-        name: form.name.trim(),
-        enabled: form.enabled,
-        rules: rulesOf(form, terms, channel.rules),
-      },
-    ).catch((error) => {
+    await graphql(UPDATE_CHANNEL, {
+      id: channel.id,
+      expectedVersion: channel.version,
+      name: form.name.trim(),
+      enabled: form.enabled,
+      rules: rulesOf(form, terms, channel.rules),
+    }).catch((error) => {
       setStale(error.current > channel.version);
       throw error;
     });
@@ -187,12 +211,11 @@ function midnight(offset) {
 
 function Volume({ name, latest }) {
   const offsets = Array.from({ length: DAYS }, (_, index) => index + 1 - DAYS);
-  const counts = offsets.map(
-    (offset, index) => `day${index}: channelHistory(channel: $name, first: 1,
-      since: "${midnight(offset).toISOString()}", until: "${midnight(offset + 1).toISOString()}"
-    ) { totalCount }`,
-  );
-  const query = useQuery(`query($name: String!) { ${counts.join(" ")} }`, { name });
+  const bounds = [...offsets, 1].map((offset, index) => [
+    `t${index}`,
+    midnight(offset).toISOString(),
+  ]);
+  const query = useQuery(VOLUME, { name, ...Object.fromEntries(bounds) });
   const [counted, setCounted] = useState(latest);
   useInterval(() => {
     if (counted !== latest) query.reload();

@@ -1,11 +1,14 @@
-import { mutate } from "../lib/api.js";
+import { graphql } from "../lib/api.js";
 import { ask } from "../lib/dialogs.js";
 import { useQuery } from "../lib/hooks.js";
 import { can } from "../lib/session.js";
 import { Badge, Button, Field, html, Loaded, Screen, Table, Time, words } from "../lib/ui.js";
 
-const ACTIVITY = `{
+const ACTIVITY = `query ChannelActivity {
   channelActivity { name domain count lastAt channel { name enabled rules { summary } } }
+}`;
+const CREATE_CHANNEL = `mutation CreateChannel($name: String!, $slug: String!, $redisChannel: String!, $enabled: Boolean!) {
+  createChannel(name: $name, slug: $slug, redisChannel: $redisChannel, enabled: $enabled) { id }
 }`;
 
 const addressOf = (name) => `#/channels/${encodeURIComponent(name)}`;
@@ -20,10 +23,12 @@ const newChannel = () =>
         help="What subscribers ask for. It starts switched off, so that you can set its rules." />
     `,
     async run({ name, channel }) {
-      await mutate(
-        "createChannel(name: String!, slug: String!, redisChannel: String!, enabled: Boolean!) { id }",
-        { name: name.trim(), slug: channel, redisChannel: channel, enabled: false },
-      );
+      await graphql(CREATE_CHANNEL, {
+        name: name.trim(),
+        slug: channel,
+        redisChannel: channel,
+        enabled: false,
+      });
       location.hash = addressOf(channel);
     },
   });

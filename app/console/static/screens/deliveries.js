@@ -1,11 +1,11 @@
 import { useState } from "preact/hooks";
 import { EntryName } from "../editor/picker.js";
-import { mutate } from "../lib/api.js";
+import { graphql } from "../lib/api.js";
 import { ask } from "../lib/dialogs.js";
-import { PAGE_INFO, useCurrent, usePages } from "../lib/hooks.js";
+import { useCurrent, usePages } from "../lib/hooks.js";
 import { Badge, Button, count, Field, html, Pages, Screen, Table, Time, toast } from "../lib/ui.js";
 
-const DELIVERIES = `query($status: DeliveryStatus, $destination: String, $after: String) {
+const DELIVERIES = `query Deliveries($status: DeliveryStatus, $destination: String, $after: String) {
   destinations { name enabled pending failed done lastError pausedUntil }
   webhooks { url destination }
   page: deliveries(status: $status, destination: $destination, first: 30, after: $after) {
@@ -13,8 +13,14 @@ const DELIVERIES = `query($status: DeliveryStatus, $destination: String, $after:
       id destination event entryId status attempts lastError createdAt nextAttemptAt
       history { at status note answer }
     }
-    ${PAGE_INFO}
+    pageInfo { ...Page }
   }
+}`;
+const RETRY_DELIVERY = `mutation RetryDelivery($id: ID!) {
+  retryDelivery(id: $id) { id }
+}`;
+const RETRY_FAILED_DELIVERIES = `mutation RetryFailedDeliveries($destination: String) {
+  retryFailedDeliveries(destination: $destination)
 }`;
 
 const explained = (error) => (/^\d{3}$/.test(error) ? `It answered with HTTP ${error}.` : error);
@@ -30,7 +36,7 @@ function showAttempts({ event, history }) {
 }
 
 export function Deliveries({ params }) {
-  const [status, setStatus] = useState("");
+  const [status, setStatus] = useState(params.status ?? "");
   const [destination, setDestination] = useState(params.destination ?? "");
   const query = usePages(DELIVERIES, { status: status || null, destination: destination || null });
   const { destinations = [], webhooks = [] } = query.data ?? {};
@@ -38,18 +44,24 @@ export function Deliveries({ params }) {
 
   const nameOf = (name) => webhooks.find((hook) => hook.destination === name)?.url ?? name;
   function warnIfOff(name) {
-    const off = destinations.filter((each) => !each.enabled && (name ? each.name === name : each.failed + each.pending));
-    if (off.length) toast(`Nothing is sent to ${nameOf(off[0].name)} until it is switched on.`, "bad");
+    const off = destinations.filter(
+      (each) => !each.enabled && (name ? each.name === name : each.failed + each.pending),
+    );
+    if (off.length)
+      toast(`Nothing is sent to ${nameOf(off[0].name)} until it is switched on.`, "bad");
   }
   async function retry({ id, destination }) {
-    await mutate("retryDelivery(id: ID!) { id }", { id });
+    await graphql(RETRY_DELIVERY, { id });
     warnIfOff(destination);
     await query.reload();
   }
   async function retryAll() {
-    const signature = "retryFailedDeliveries(destination: String)";
-    const queued = await mutate(signature, { destination: destination || null });
-    toast(`${count(queued, "failed delivery", "failed deliveries")} queued again. Those that wait are tried now.`);
+    const { retryFailedDeliveries: queued } = await graphql(RETRY_FAILED_DELIVERIES, {
+      destination: destination || null,
+    });
+    toast(
+      `${count(queued, "failed delivery", "failed deliveries")} queued again. Those that wait are tried now.`,
+    );
     warnIfOff(destination);
     await query.reload();
   }

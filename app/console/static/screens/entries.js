@@ -1,9 +1,9 @@
 // The lists of entries: all of them, those that wait for review, and those that wait for a time.
 
 import { useEffect, useState } from "preact/hooks";
-import { mutate } from "../lib/api.js";
+import { graphql } from "../lib/api.js";
 import { ask } from "../lib/dialogs.js";
-import { PAGE_INFO, useCurrent, usePages, useQuery, useSettled } from "../lib/hooks.js";
+import { useCurrent, usePages, useQuery, useSettled } from "../lib/hooks.js";
 import { session } from "../lib/session.js";
 import { fullTime, ZONE } from "../lib/times.js";
 import {
@@ -23,29 +23,36 @@ import {
 import { slugOf, TermOptions, useTerms } from "../editor/terms.js";
 
 const STATES = ["DRAFT", "SCHEDULED", "PUBLISHED", "UNPUBLISHED", "DELETED"];
-const FILTERS = "$text: String, $state: EntryState, $type: String, $term: String";
-const MATCHING = "text: $text, state: $state, type: $type, term: $term";
-const ENTRIES = `query(${FILTERS}, $after: String) {
-  page: entries(${MATCHING}, first: 30, after: $after) {
+const ENTRIES = `query Entries($text: String, $state: EntryState, $type: String, $term: String, $after: String) {
+  page: entries(text: $text, state: $state, type: $type, term: $term, first: 30, after: $after) {
     nodes {
       id type slug state visibility updatedAt takedown retraction drafts { owner }
       head { number title terms { name } reviews { approved reviewedAt } } live { number } submission { revision }
     }
-    ${PAGE_INFO}
+    pageInfo { ...Page }
   }
 }`;
-const TOTAL = `query(${FILTERS}) { entries(${MATCHING}, first: 1) { totalCount } }`;
-const QUEUE = `query($after: String) {
+const TOTAL = `query EntryCount($text: String, $state: EntryState, $type: String, $term: String) {
+  entries(text: $text, state: $state, type: $type, term: $term, first: 1) { totalCount }
+}`;
+const QUEUE = `query ReviewQueue($after: String) {
   page: reviewQueue(first: 30, after: $after) {
     nodes { revision note submittedAt submittedBy entry { id head { title } people { id name } } }
-    ${PAGE_INFO}
+    pageInfo { ...Page }
   }
 }`;
-const JOBS = `query($status: JobStatus!, $after: String) {
+const JOBS = `query Jobs($status: JobStatus!, $after: String) {
   page: scheduledJobs(status: $status, first: 30, after: $after) {
     nodes { id runAt action revision releaseId status lastError actorName entry { id head { title } } }
-    ${PAGE_INFO}
+    pageInfo { ...Page }
   }
+}`;
+const RELEASE = `query ReleaseName($id: ID!) { release(id: $id) { name } }`;
+const CANCEL_JOB = `mutation CancelJob($id: ID!) {
+  cancelJob(id: $id) { id }
+}`;
+const CREATE_ENTRY = `mutation CreateEntry($type: String, $content: ContentInput!) {
+  createEntry(type: $type, content: $content) { id }
 }`;
 
 export const nameIn = (entry, id) => entry.people.find((person) => person.id === id)?.name ?? id;
@@ -60,7 +67,7 @@ export const cancelJob = (job) =>
     action: "Cancel the job",
     dismiss: "Keep it",
     danger: true,
-    run: () => mutate("cancelJob(id: ID!) { id }", { id: job.id }),
+    run: () => graphql(CANCEL_JOB, { id: job.id }),
   });
 
 function newEntry() {
@@ -73,8 +80,7 @@ function newEntry() {
       <${Field} label="Type" name="type" options=${types.map(({ name }) => name)} />
     `,
     async run({ type, title }) {
-      const signature = "createEntry(type: String, content: ContentInput!) { id }";
-      const { id } = await mutate(signature, { type, content: { title } });
+      const { id } = (await graphql(CREATE_ENTRY, { type, content: { title } })).createEntry;
       location.hash = `#/entries/${id}`;
     },
   });
@@ -86,7 +92,7 @@ function verdictBadge(reviews) {
 }
 
 function ReleaseLink({ id }) {
-  const release = useQuery("query($id: ID!) { release(id: $id) { name } }", { id }).data?.release;
+  const release = useQuery(RELEASE, { id }).data?.release;
   return html`<a class="name" href="#/releases/${id}">${release?.name ?? "A release"}</a>`;
 }
 
@@ -105,7 +111,8 @@ const COLUMNS = {
 };
 
 /** After Back, load as many rows as the list had. */
-function useRowsAgain({ data, more }, search) {
+function useRowsAgain(query, search) {
+  const { data, more } = query;
   const rows = data?.page.nodes.length;
   useEffect(() => {
     if (!rows) return;
@@ -158,7 +165,8 @@ export function Entries({ params }) {
 
 export function Review() {
   const columns = {
-    Title: ({ entry, note }) => html`<${EntryLink} entry=${entry} /><small class="note">${note}</small>`,
+    Title: ({ entry, note }) =>
+      html`<${EntryLink} entry=${entry} /><small class="note">${note}</small>`,
     Revision: ({ revision }) => revision,
     From: ({ entry, submittedBy }) => nameIn(entry, submittedBy),
     Since: ({ submittedAt }) => html`<${Time} at=${submittedAt} />`,
@@ -168,8 +176,8 @@ export function Review() {
   <//>`;
 }
 
-export function Schedule() {
-  const [status, setStatus] = useState("PENDING");
+export function Schedule({ params }) {
+  const [status, setStatus] = useState(params.status ?? "PENDING");
   const jobs = useCurrent(usePages(JOBS, { status }));
   const columns = {
     When: (job) => html`<${Time} at=${job.runAt} />`,

@@ -1,17 +1,22 @@
-import { mutate } from "../lib/api.js";
+import { graphql } from "../lib/api.js";
 import { ask, confirm } from "../lib/dialogs.js";
-import { PAGE_INFO, usePages } from "../lib/hooks.js";
+import { usePages } from "../lib/hooks.js";
 import { Button, EntryLink, Field, html, Pages, Screen, Time, toast, words } from "../lib/ui.js";
 
-const TARGET = "entry { id visibility head { title } publication { path } }";
-const REDIRECTS = `query($after: String) {
+const REDIRECTS = `query Redirects($after: String) {
   page: redirects(first: 30, after: $after) {
     nodes {
       id: path path location reason createdAt
-      ${TARGET}
+      entry { id visibility head { title } publication { path } }
     }
-    ${PAGE_INFO}
+    pageInfo { ...Page }
   }
+}`;
+const SET_REDIRECT = `mutation SetRedirect($path: String!, $to: String) {
+  setRedirect(path: $path, to: $to) { entry { id visibility head { title } publication { path } } }
+}`;
+const REMOVE_REDIRECT = `mutation RemoveRedirect($path: String!) {
+  removeRedirect(path: $path)
 }`;
 
 /** An address in its own script, unless its escapes are not UTF-8. */
@@ -23,7 +28,8 @@ function readable(address) {
   }
 }
 
-const isOpen = ({ publication, visibility }) => publication && ["PUBLIC", "UNLISTED"].includes(visibility);
+const isOpen = ({ publication, visibility }) =>
+  publication && ["PUBLIC", "UNLISTED"].includes(visibility);
 
 function Target({ entry, location }) {
   return html`<${EntryLink} entry=${entry} />
@@ -50,16 +56,21 @@ export function Redirects() {
       async run({ path, to }) {
         const values = { path: path.trim(), to: to.trim() };
         if (values.path.includes("*"))
-          throw new Error("A redirect is for one path, and * is no wildcard. Write %2A for a real one.");
-        const { entry } = await mutate(`setRedirect(path: String!, to: String) { ${TARGET} }`, values);
-        const when = entry && !isOpen(entry) ? "will redirect once its target is public" : "now redirects";
+          throw new Error(
+            "A redirect is for one path, and * is no wildcard. Write %2A for a real one.",
+          );
+        const {
+          setRedirect: { entry },
+        } = await graphql(SET_REDIRECT, values);
+        const when =
+          entry && !isOpen(entry) ? "will redirect once its target is public" : "now redirects";
         toast(`${values.path} ${when}.`);
         await query.reload();
       },
     });
   const remove = ({ path }) =>
     confirm("Remove", `Links to ${readable(path)} will find nothing.`, () =>
-      mutate("removeRedirect(path: String!)", { path }).then(query.reload),
+      graphql(REMOVE_REDIRECT, { path }).then(query.reload),
     );
 
   const columns = {

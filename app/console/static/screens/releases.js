@@ -1,13 +1,12 @@
 // Releases: sets of entries that go live, or offline, together.
 
 import { Reach, Verdict } from "../editor/checks.js";
-import { GATE, ROUTING } from "../editor/fragments.js";
 import { EntryPicker } from "../editor/picker.js";
-import { graphql, mutate } from "../lib/api.js";
+import { graphql } from "../lib/api.js";
 import { ask, confirm } from "../lib/dialogs.js";
-import { PAGE_INFO, useCurrent, usePages, useQuery } from "../lib/hooks.js";
+import { useCurrent, usePages, useQuery } from "../lib/hooks.js";
 import { session } from "../lib/session.js";
-import { fullTime, toFutureInstant } from "../lib/times.js";
+import { fullTime, isPast, toFutureInstant } from "../lib/times.js";
 import {
   Badge,
   Button,
@@ -24,29 +23,48 @@ import {
 } from "../lib/ui.js";
 import { cancelJob, nameIn } from "./entries.js";
 
-const RELEASES = `query($after: String) {
+const RELEASES = `query Releases($after: String) {
   page: releases(first: 30, after: $after) {
     nodes { id name state createdAt publishedAt scheduled { runAt } members { previous } }
-    ${PAGE_INFO}
+    pageInfo { ...Page }
   }
 }`;
-const RELEASE = `query($id: ID!) {
+const RELEASE = `query Release($id: ID!) {
   failed: scheduledJobs(status: FAILED, first: 100) { nodes { releaseId runAt lastError } }
   release(id: $id) {
     id name state version scheduled { id action runAt }
     members {
       entry { id head { title number } drafts { owner } people { id name } }
       blockers { code message }
-      revision { number title wordCount ${GATE} ${ROUTING} }
+      revision { number title wordCount gate { ...Gate } routing { ...Routing } }
     }
   }
 }`;
+const HEAD = `query HeadNumber($id: ID) { entry(id: $id) { head { number } } }`;
+const CREATE_RELEASE = `mutation CreateRelease($name: String!, $members: [ReleaseMemberInput!]) {
+  createRelease(name: $name, members: $members) { id }
+}`;
+const UPDATE_RELEASE = `mutation UpdateRelease($id: ID!, $add: [ReleaseMemberInput!], $remove: [ID!]) {
+  updateRelease(id: $id, add: $add, remove: $remove) { id }
+}`;
+const SCHEDULE_RELEASE = `mutation ScheduleRelease($id: ID!, $at: DateTime!, $expectedVersion: Int) {
+  scheduleRelease(id: $id, at: $at, expectedVersion: $expectedVersion) { id }
+}`;
+const PUBLISH_RELEASE = `mutation PublishRelease($id: ID!, $expectedVersion: Int) {
+  publishRelease(id: $id, expectedVersion: $expectedVersion) { id }
+}`;
+const ROLL_BACK_RELEASE = `mutation RollBackRelease($id: ID!) {
+  rollBackRelease(id: $id) { id }
+}`;
+const DELETE_RELEASE = `mutation DeleteRelease($id: ID!) {
+  deleteRelease(id: $id)
+}`;
 
-export const createRelease = (name, members) =>
-  mutate("createRelease(name: String!, members: [ReleaseMemberInput!]) { id }", { name, members });
+export const createRelease = async (name, members) =>
+  (await graphql(CREATE_RELEASE, { name, members })).createRelease;
 
 export const updateRelease = (id, changes) =>
-  mutate("updateRelease(id: ID!, add: [ReleaseMemberInput!], remove: [ID!]) { id }", {
+  graphql(UPDATE_RELEASE, {
     id,
     ...changes,
   });
@@ -128,7 +146,7 @@ function Assembly({ release, failed, reload }) {
             ["unpublish", "Unpublish it"],
           ]} />`,
       async run({ entryId, intent }) {
-        const { entry } = await graphql("query($id: ID) { entry(id: $id) { head { number } } }", {
+        const { entry } = await graphql(HEAD, {
           id: entryId,
         });
         await update({
@@ -143,7 +161,7 @@ function Assembly({ release, failed, reload }) {
       body: html`<${Field} label="When" name="at" type="datetime-local" required />${omissions}
         ${isBlocked && html`<p class="notice warn">It is blocked, and will fail unless that is mended in time.</p>`}`,
       run: ({ at }) =>
-        mutate("scheduleRelease(id: ID!, at: DateTime!, expectedVersion: Int) { id }", {
+        graphql(SCHEDULE_RELEASE, {
           id,
           expectedVersion,
           at: toFutureInstant(at),
@@ -155,27 +173,33 @@ function Assembly({ release, failed, reload }) {
       action: "Publish",
       body: html`<p>This changes ${count(members.length, "entry", "entries")} at once.</p>${omissions}`,
       run: () =>
-        mutate("publishRelease(id: ID!, expectedVersion: Int) { id }", {
+        graphql(PUBLISH_RELEASE, {
           id,
           expectedVersion,
         }).finally(reload),
     });
   const rollBack = () =>
     confirm("Roll back", "What was live before the release goes live again.", () =>
-      mutate("rollBackRelease(id: ID!) { id }", { id }).then(reload),
+      graphql(ROLL_BACK_RELEASE, { id }).then(reload),
     );
   async function copy() {
-    const same = members.map(({ entry, revision }) => ({ entryId: entry.id, revision: revision?.number }));
+    const same = members.map(({ entry, revision }) => ({
+      entryId: entry.id,
+      revision: revision?.number,
+    }));
     location.hash = `#/releases/${(await createRelease(name, same)).id}`;
   }
   const remove = () =>
     confirm("Delete", "The release goes. Its entries stay as they are.", async () => {
-      await mutate("deleteRelease(id: ID!)", { id });
+      await graphql(DELETE_RELEASE, { id });
       location.hash = "#/releases";
     });
 
   const columns = {
-    Entry: ({ entry, revision }) => html`<${EntryLink} entry=${{ id: entry.id, head: revision ?? entry.head }} />
+    Entry: ({
+      entry,
+      revision,
+    }) => html`<${EntryLink} entry=${{ id: entry.id, head: revision ?? entry.head }} />
       <small>${revision ? `Publishes revision ${revision.number}` : "Goes offline"}</small>
       ${isOpen && html`<${Omissions} entry=${entry} revision=${revision} />`}`,
   };
@@ -208,7 +232,7 @@ function Assembly({ release, failed, reload }) {
     ${scheduled.map(
       (job) => html`<div class="notice info">
         <span>
-          ${new Date(job.runAt) < Date.now() ? "Overdue since" : "Scheduled for"} ${fullTime(job.runAt)}.
+          ${isPast(job.runAt) ? "Overdue since" : "Scheduled for"} ${fullTime(job.runAt)}.
           ${isBlocked && " It cannot go live as it stands."}
         </span>
         <${Button} onClick=${() => cancelJob(job).then(reload)}>Cancel<//>

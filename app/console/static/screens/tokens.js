@@ -1,17 +1,26 @@
-import { mutate } from "../lib/api.js";
+import { graphql } from "../lib/api.js";
 import { ask, confirm, reveal } from "../lib/dialogs.js";
 import { useQuery } from "../lib/hooks.js";
 import { session } from "../lib/session.js";
-import { toFutureInstant, toLocal } from "../lib/times.js";
+import { isPast, toFutureInstant, toLocal } from "../lib/times.js";
 import { Badge, Button, Field, html, Loaded, Screen, Table, Time, words } from "../lib/ui.js";
 
-const TOKENS = "{ tokens { name subject role isPerson createdAt expiresAt } }";
+const TOKENS = `query Tokens { tokens { name subject role isPerson createdAt expiresAt } }`;
+const CREATE_TOKEN = `mutation CreateToken($name: String!, $role: Role!, $isService: Boolean!, $expiresAt: DateTime) {
+  createToken(name: $name, role: $role, isService: $isService, expiresAt: $expiresAt)
+}`;
+const SET_TOKEN_EXPIRY = `mutation SetTokenExpiry($name: String!, $expiresAt: DateTime) {
+  setTokenExpiry(name: $name, expiresAt: $expiresAt) { name }
+}`;
+const REVOKE_TOKEN = `mutation RevokeToken($name: String!) {
+  revokeToken(name: $name)
+}`;
 
 const Expiry = ({ at }) =>
   html`<${Field} label="Ends" name="ends" type="datetime-local" defaultValue=${at && toLocal(at)}
     help="Leave it empty for never." />`;
 
-const hasEnded = ({ expiresAt }) => expiresAt && new Date(expiresAt) <= Date.now();
+const hasEnded = ({ expiresAt }) => expiresAt && isPast(expiresAt);
 
 export function Tokens() {
   const query = useQuery(TOKENS);
@@ -27,8 +36,8 @@ export function Tokens() {
         <${Field} label="For a program, which cannot review" name="service" type="checkbox" />
       `,
       async run({ name, role, ends, service }) {
-        const token = await mutate(
-          "createToken(name: String!, role: Role!, isService: Boolean!, expiresAt: DateTime)",
+        const { createToken: token } = await graphql(
+          CREATE_TOKEN,
           { name, role, isService: Boolean(service), expiresAt: toFutureInstant(ends) },
         );
         query.reload();
@@ -41,7 +50,7 @@ export function Tokens() {
       action: "Save",
       body: html`<${Expiry} at=${expiresAt} />`,
       run: ({ ends }) =>
-        mutate("setTokenExpiry(name: String!, expiresAt: DateTime) { name }", {
+        graphql(SET_TOKEN_EXPIRY, {
           name,
           expiresAt: toFutureInstant(ends),
         }).then(query.reload),
@@ -57,7 +66,7 @@ export function Tokens() {
             isLastAdmin(token) ? "No other admin token is left. “masthead token create” on the server makes one." : ""
           }`
         : `${token.name} stops working at once.`,
-      () => mutate("revokeToken(name: String!)", { name: token.name }).then(query.reload),
+      () => graphql(REVOKE_TOKEN, { name: token.name }).then(query.reload),
     );
 
   const columns = {

@@ -1,15 +1,26 @@
-import { mutate } from "../lib/api.js";
+import { graphql } from "../lib/api.js";
 import { ask, confirm, reveal } from "../lib/dialogs.js";
 import { useCurrent, useQuery } from "../lib/hooks.js";
 import { random, session } from "../lib/session.js";
 import { Badge, Button, Field, html, Loaded, Screen, Table } from "../lib/ui.js";
 
-const WEBHOOKS = `{
+const WEBHOOKS = `query Webhooks {
   webhookEvents
   webhooks { id version url enabled events types destination }
   destinations { name pending failed lastError }
 }`;
-const SETTINGS = "events: [String!], types: [String!]";
+const UPDATE_WEBHOOK = `mutation UpdateWebhook($id: ID!, $url: String, $enabled: Boolean, $expectedVersion: Int, $events: [String!], $types: [String!]) {
+  updateWebhook(id: $id, url: $url, enabled: $enabled, expectedVersion: $expectedVersion, events: $events, types: $types) { id }
+}`;
+const CREATE_WEBHOOK = `mutation CreateWebhook($url: String!, $events: [String!], $types: [String!]) {
+  createWebhook(url: $url, events: $events, types: $types) { secret }
+}`;
+const ROTATE_WEBHOOK_SECRET = `mutation RotateWebhookSecret($id: ID!) {
+  rotateWebhookSecret(id: $id) { secret }
+}`;
+const DELETE_WEBHOOK = `mutation DeleteWebhook($id: ID!) {
+  deleteWebhook(id: $id)
+}`;
 
 const Choices = ({ legend, name, all, chosen }) =>
   html`<fieldset>
@@ -30,8 +41,7 @@ const showSecret = ({ secret }) =>
 
 export function Webhooks() {
   const query = useCurrent(useQuery(WEBHOOKS));
-  const update = (changes) =>
-    mutate(`updateWebhook(id: ID!, url: String, enabled: Boolean, expectedVersion: Int, ${SETTINGS}) { id }`, changes);
+  const update = (changes) => graphql(UPDATE_WEBHOOK, changes);
 
   const edit = (hook, key = random()) =>
     ask({
@@ -44,11 +54,18 @@ export function Webhooks() {
           chosen=${hook?.types} />
       `,
       async run({ url }, form) {
-        const values = { url, events: form.getAll("events"), types: form.getAll("types") };
-        if (hook) await update({ id: hook.id, expectedVersion: hook.version, ...values }).finally(query.reload);
+        const values = {
+          url,
+          events: form.getAll("events").map(String),
+          types: form.getAll("types").map(String),
+        };
+        if (hook)
+          await update({ id: hook.id, expectedVersion: hook.version, ...values }).finally(
+            query.reload,
+          );
         else {
           const once = { "Idempotency-Key": key }; // Save may be pressed again after a lost answer
-          showSecret(await mutate(`createWebhook(url: String!, ${SETTINGS}) { secret }`, values, once));
+          showSecret((await graphql(CREATE_WEBHOOK, values, once)).createWebhook);
         }
         query.reload();
       },
@@ -56,11 +73,11 @@ export function Webhooks() {
   const toggle = ({ id, enabled }) => update({ id, enabled: !enabled }).then(query.reload);
   const rotate = ({ id }) =>
     confirm("Replace the secret", "The receiver will need the new one.", () =>
-      mutate("rotateWebhookSecret(id: ID!) { secret }", { id }).then(showSecret),
+      graphql(ROTATE_WEBHOOK_SECRET, { id }).then((data) => showSecret(data.rotateWebhookSecret)),
     );
   const remove = ({ id, url }) =>
     confirm("Delete", `${url} gets nothing more, and what still waits for it is dropped.`, () =>
-      mutate("deleteWebhook(id: ID!)", { id }).then(query.reload),
+      graphql(DELETE_WEBHOOK, { id }).then(query.reload),
     );
 
   const columns = {
