@@ -3,6 +3,7 @@
 from domain.content.entries import Entry, RevisionKind
 from domain.content.states import State
 from domain.core.actors import Actor
+from domain.core.audit import Action
 from domain.importing.plans import Outcome, Plan
 from domain.publishing.changes import Cause
 from domain.publishing.paths import Redirect
@@ -12,6 +13,7 @@ from services.content.product import Product, UnitOfWork
 from services.editing import decisions, scheduling, writing
 from stores.content.revisions import RevisionStore
 from stores.content.terms import TermStore
+from stores.core.audit import AuditStore
 from stores.importing.origins import OriginStore
 from stores.publishing.paths import PathStore
 
@@ -43,15 +45,16 @@ async def mend(unit: UnitOfWork, plan: Plan, cause: Cause, *, dry_run: bool) -> 
     date = post.published_at if is_redated else head.content.published_at
     content = plan.content.model_copy(update={"published_at": date})
     is_early = bool(entry.live) and plan.outcome is Outcome.SCHEDULED
-    if entry.live and plan.outcome is Outcome.DRAFT:
-        post.warnings.append(f"Its source does not publish it, but {entry.id} is live. Check it.")
+    is_withdrawn = await _is_withdrawn(unit, plan, entry)
     if not dry_run:
         known = await unit.store(OriginStore).find(
             unit.conn, [post.digest, *post.marks, *post.traces]
         )
         await _note_origin(unit, plan, {each.mark for each in known if each.entry_id == entry.id})
+    if is_withdrawn and not dry_run:
+        entry = await decisions.show(unit, entry, None)
     if content.same_as(head.content) and not is_early:
-        return Outcome.KNOWN
+        return Outcome.UPDATED if is_withdrawn else Outcome.KNOWN
     if not dry_run:
         was_planned = is_early or entry.state is State.SCHEDULED
         if is_early:
@@ -62,6 +65,23 @@ async def mend(unit: UnitOfWork, plan: Plan, cause: Cause, *, dry_run: bool) -> 
         if was_planned and post.published_at and plan.outcome is Outcome.SCHEDULED:
             await scheduling.schedule(unit, entry, entry.head, post.published_at)
     return Outcome.UPDATED
+
+
+async def _is_withdrawn(unit: UnitOfWork, plan: Plan, entry: Entry) -> bool:
+    """Whether it goes offline with its source. What an editor has published stays live."""
+    post = plan.post
+    has_expired = post.withdrawn_at and post.withdrawn_at <= unit.now
+    if not (post.draft or has_expired) or not (entry.live or entry.state is State.SCHEDULED):
+        return False
+    records = await unit.store(AuditStore).since(unit.conn, entry.id, 0)
+    decided = Action.ENTRY_PUBLISHED, Action.JOB_SCHEDULED
+    if any(each.action in decided and each.actor != unit.actor.id for each in records):
+        post.warnings.append(
+            f"Its source does not publish it, but an editor did. Check {entry.id}."
+        )
+        return False
+    post.warnings.append(f"Its source does not publish it, so {entry.id} goes offline.")
+    return True
 
 
 async def _note_origin(unit: UnitOfWork, plan: Plan, known: set[str]) -> None:

@@ -222,6 +222,21 @@ async def test_updating_spares_what_was_edited(gateway, bring, write):
     assert (c["state"], await gateway.anonymous.feed()) == ("SCHEDULED", ["b", "a"])
 
 
+async def test_updating_withdraws_what_became_a_draft(gateway, bring, write):
+    dates = {"live": 2020, "due": 2090, "ours": 2020}
+    matter = {name: f"title: {name}\ndate: {year}-01-01" for name, year in dates.items()}
+    files = {f"{name}.md": post(each + "\ndraft: true") for name, each in matter.items()}
+    first = files | {f"{name}.md": post(matter[name]) for name in ("live", "due")}
+    ours = (await bring(write(first))).entries["ours"]
+    await gateway.editor.mutate("publish", entryId=ours["id"], revision=1)
+    await bring(write(files), update=True, dry_run=True)
+    assert set(await gateway.anonymous.feed()) == {"live", "ours"}
+    result = await bring(write(files), update=True)
+    assert await gateway.anonymous.feed() == ["ours"]
+    assert result.entries["due"]["state"] == "DRAFT"
+    assert f"an editor did. Check {ours['id']}" in result.err
+
+
 async def test_links_between_plain_files(gateway, bring, write):
     root = write({"a/n.md": "First", "b/n.md": "Second", "c.md": "[It](b/n.md#top)"})
     body = (await bring(root)).entries["c"]["body"]
