@@ -58,7 +58,7 @@ def convert(body: str) -> str:
 
 
 def _with_dollars(formula: re.Match[str]) -> str:
-    """As KaTeX and MathJax look for it. What was not meant as a formula so loses nothing."""
+    """What is not set as MathML later, such as text that was no formula, so loses nothing."""
     style, text = formula.groups()
     dollars = "$$" if style == "display" else "$"
     return f'<span class="math math-{style}">{dollars}{text}{dollars}</span>'

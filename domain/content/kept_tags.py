@@ -1,104 +1,84 @@
 """The few HTML tags that Markdown has no form for. All other HTML stays text.
 
-Each goes through the parser as a mark, and is written anew, so none of its attributes get through.
+Each goes through the parser as a mark. `nh3` then nests them as a browser would.
 """
 
 import re
+from collections import Counter
 from html import escape
 
+import nh3
+
+MAX_DEPTH = 500
+"""Where more elements are open the tags stay text, as the time to nest them grows with depth."""
 _MARK = "\ufdd2"
 _KEPT = re.compile(
     r"\\[\\<]|(<br\s*+/?>|</?(?:sub|sup|kbd|summary|details)>|<details\s++open(?:=\"\w*+\")?>"
     r"|<a\s++(?:id|name)=([\"']?)[\w.:-]{1,200}+\2\s*+(?:/>|>\s*+</a>))",
     re.IGNORECASE,
 )
-_PARTS = re.compile(r"<(/?)(\w+)(?:\s+(open|(?:id|name)=[\"']?([\w.:-]+)))?", re.IGNORECASE)
+_ANCHOR = re.compile(r"(?is)<a\s+\w+=[\"']?([\w.:-]+).*")
 _MARKED = re.compile(rf"&lt;{_MARK}(\d+)&gt;")
-_TAG_OR_MARK = re.compile(rf"<(/?)(\w+)[^>]*>|{_MARKED.pattern}")
-_INLINE = {"sub", "sup", "kbd"}
-_OURS = {*_INLINE, "details", "summary"}
-_LITERAL = {"code", "span"}
+_LITERAL_OR_MARK = re.compile(rf"<(?:code|span)[^>]*>[^<]*|<[^>]*>|{_MARKED.pattern}")
+_PAIRED = re.compile(r"<(/?)(?!br|hr|img|input)(\w+)")
+_VOID = re.compile(r"(<(?:br|hr|img|input)\b[^>]*)>")
 _EMPTY_PARAGRAPH = re.compile(r"<p>\s*+</p>")
+_OF_MARKDOWN = "p h1 h2 h3 h4 h5 h6 hr blockquote ul ol li pre code em strong del a img input span"
+_OF_EXTENSIONS = "table thead tbody tr th td section"
+_CLEANER = nh3.Cleaner(
+    tags={*f"{_OF_MARKDOWN} {_OF_EXTENSIONS} br sub sup kbd details summary".split()},
+    attributes={
+        "*": {"id", "class", "title", "align", "aria-label"},
+        "a": {"href"},
+        "img": {"src", "alt"},
+        "ol": {"start"},
+        "input": {"type", "checked", "disabled"},
+        "details": {"open"},
+    },
+    generic_attribute_prefixes={"data-footnote"},
+    url_schemes={"http", "https", "mailto", "tel", "media"},
+    link_rel=None,
+)
 
 
 class KeptTags:
     def __init__(self) -> None:
-        self._found: list[str] = []
-        self._open: list[str] = []
+        self._found: dict[str, str] = {}
 
     def mark(self, markdown: str) -> str:
         def marked(match: re.Match[str]) -> str:
             if not match[1]:
                 return match[0]
-            self._found.append(match[1])
-            return f"<{_MARK}{len(self._found) - 1}>"
+            self._found[number := str(len(self._found))] = match[1]
+            return f"<{_MARK}{number}>"
 
         return _KEPT.sub(marked, markdown.replace(_MARK, "")) if "<" in markdown else markdown
 
     def restore(self, html: str) -> str:
-        """Every tag that is opened is closed within its parent. A stray closing one stays text."""
-        if not self._found:
+        """The result is spelled as the parser spells HTML."""
+        if not self._found or _MARK not in html:
             return html
-        html = _TAG_OR_MARK.sub(self._rewrite, html)
-        return _EMPTY_PARAGRAPH.sub("", html + self._close_ours(_OURS))
+        restored = _LITERAL_OR_MARK.sub(self._restored, html)
+        if _is_too_deep(restored):
+            return _MARKED.sub(self._as_text, html)
+        cleaned = _CLEANER.clean(restored).replace("&nbsp;", "\xa0")
+        return _EMPTY_PARAGRAPH.sub("", _VOID.sub(r"\1 />", cleaned))
 
-    def _rewrite(self, match: re.Match[str]) -> str:
-        closing, name, number = match.groups()
-        if number is None:
-            return self._of_parser(_MARKED.sub(self._as_text, match[0]), name, bool(closing))
-        is_literal = self._open and self._open[-1] in _LITERAL
-        return (not is_literal and self._kept(self._source(number))) or escape(self._source(number))
-
-    def _source(self, number: str) -> str:
-        """An entity can spell a mark, with any number."""
-        return (
-            self._found[int(number)] if len(number) < 9 and int(number) < len(self._found) else ""
-        )
+    def _restored(self, match: re.Match[str]) -> str:
+        if match[1] is None:
+            return _MARKED.sub(self._as_text, match[0])
+        return _ANCHOR.sub(r'<span id="\1"></span>', self._found.get(match[1], ""))
 
     def _as_text(self, match: re.Match[str]) -> str:
-        return escape(self._source(match[1]))
+        """An entity can spell a mark, with any number."""
+        return escape(self._found.get(match[1], ""))
 
-    def _of_parser(self, tag: str, name: str, closing: bool) -> str:
-        if name == "sup":  # a footnote's mark, which holds nothing of ours
-            return tag
-        if not closing:
-            self._open += [] if tag.endswith("/>") else [name]
-            return tag
-        # A summary that is left open has taken its paragraph's place.
-        before = self._close_ours(_INLINE if name == "p" else _OURS)
-        return f"{before}</{self._open.pop()}>"
 
-    def _close_ours(self, names: set[str]) -> str:
-        closed = []
-        while self._open and self._open[-1] in names:
-            closed.append(f"</{self._open.pop()}>")
-        return "".join(closed)
-
-    def _kept(self, source: str) -> str | None:
-        """None if it cannot stand here."""
-        if not (parts := _PARTS.match(source)):
-            return None
-        closing, name, attribute, id = parts[1], parts[2].lower(), parts[3], parts[4]
-        if name in {"br", "a"}:
-            return "<br />" if name == "br" else f'<span id="{id}"></span>'
-        tag = f"<{closing}{name}{' open' if attribute else ''}>"
-        match name, bool(closing), self._open[-2:]:
-            case "details", False, [*_, "p"]:
-                self._open.insert(-1, name)
-                return f"</p>{tag}<p>"
-            case "details", True, ["details", "p"]:
-                del self._open[-2]
-                return f"</p>{tag}<p>"
-            case "summary", False, ["details", "p"]:
-                self._open[-1] = name
-                return f"</p>{tag}"
-            case "summary", True, [*_, "summary"]:
-                self._open[-1] = "p"
-                return f"{tag}<p>"
-            case "sub" | "sup" | "kbd", False, _:
-                self._open.append(name)
-                return tag
-            case "sub" | "sup" | "kbd", True, [*_, innermost] if innermost == name:
-                self._open.pop()
-                return tag
-        return None
+def _is_too_deep(html: str) -> bool:
+    unclosed, depth = Counter[str](), 0
+    for closing, name in _PAIRED.findall(html.lower()):
+        step = -bool(unclosed[name]) if closing else 1
+        unclosed[name] += step
+        if (depth := depth + step) > MAX_DEPTH:
+            return True
+    return False

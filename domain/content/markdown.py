@@ -15,18 +15,19 @@ from domain.content.code import Highlighter
 from domain.content.commonmark import convert, refuse_vast_html
 from domain.content.html_comments import without_comments
 from domain.content.kept_tags import KeptTags
+from domain.content.maths import Typesetter, as_written
 from domain.core.markup import is_safe_url
 from domain.core.slugs import slugify
 from domain.core.text import collapse, count_words
 
-VERSION = 6
+VERSION = 7
 """Raise it when the output changes: `serve` then renders every publication again."""
 
 
 _HEADING = re.compile(r"<h([1-6])>(.*?)</h\1>", re.DOTALL)
 _OWN_ID = re.compile(r"[\w.:-]{1,200}\}")
-_LINK_TAG = re.compile(r'<a href="([^"]*)"([^>]*)>|</a>')
-_IMAGE = re.compile(r'<img src="([^"]*)" alt="([^"]*)"[^>]*>')
+_LINK_TAG = re.compile(r'<a\b(?: href="([^"]*)")?([^>]*)>|</a>')
+_IMAGE = re.compile(r'<img(?: src="([^"]*)")? alt="([^"]*)"[^>]*>')
 _BREAK = re.compile("<br />|</summary>|</details>")
 _NOT_TEXT = re.compile(r'<a href="#fn[^"]*" (?:id|class)=[^>]*>.*?</a>|<[^>]*>')
 
@@ -44,12 +45,12 @@ class Prose:
     def __init__(self, *, nofollow: bool = False, taken_ids: Iterable[str] = ()) -> None:
         self._rel = "nofollow ugc noopener" if nofollow else "noopener"
         self._ids = Counter({"main", *taken_ids})
-        self._code = Highlighter()
+        self._code, self._maths = Highlighter(), Typesetter()
 
     def finish(self, html: str, heading_shift: int) -> str:
         """Apply the link rule, and move headings down, as the page owns `<h1>`."""
-        html = _IMAGE.sub(lambda image: image[0] if is_safe_url(image[1]) else image[2], html)
-        html = self._code.highlight(self._links(html))
+        html = _IMAGE.sub(lambda image: image[0] if _is_safe(image[1]) else image[2], html)
+        html = self._maths.typeset(self._code.highlight(self._links(html)))
         return _HEADING.sub(lambda heading: self._heading(heading, heading_shift), html)
 
     def _links(self, html: str) -> str:
@@ -58,9 +59,9 @@ class Prose:
 
         def rewrite(tag: re.Match[str]) -> str:
             url, attributes = tag.groups()
-            if url is None:
+            if attributes is None:
                 return tag[0] if kept.pop() else ""
-            kept.append(is_safe_url(url))
+            kept.append(_is_safe(url))
             return f'<a href="{url}"{attributes} rel="{self._rel}">' if kept[-1] else ""
 
         return _LINK_TAG.sub(rewrite, html)
@@ -76,6 +77,11 @@ class Prose:
         # No slug holds an underscore, so a numbered id cannot be another heading's own.
         suffix = f"_{self._ids[slug]}" if self._ids[slug] > 1 else ""
         return f'<h{level} id="{slug}{suffix}">{text}</h{level}>'
+
+
+def _is_safe(url: str | None) -> bool:
+    """`KeptTags` takes an unsafe address away."""
+    return url is not None and is_safe_url(url)
 
 
 def render(
@@ -123,7 +129,7 @@ def convert_line(line: str) -> str:
 
 
 def plain(html: str) -> str:
-    return collapse(unescape(_NOT_TEXT.sub("", _BREAK.sub(" ", html))))
+    return collapse(unescape(_NOT_TEXT.sub("", _BREAK.sub(" ", as_written(html)))))
 
 
 def load_lazily(html: str) -> str:

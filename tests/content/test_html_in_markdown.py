@@ -67,23 +67,55 @@ async def test_no_reader_gets_a_comment(launch):
             "<p>a<br />H<sub>2</sub>O <kbd><em>K</em></kbd></p>",
         ),
         ("`<br>` \\<br> &lt;br>", "<p><code>&lt;br&gt;</code> &lt;br&gt; &lt;br&gt;</p>"),
-        ("a<sup>b\n\nc</sup>", "<p>a<sup>b</sup></p><p>c&lt;/sup&gt;</p>"),
+        ("a<sup>b\n\nc</sup>", "<p>a<sup>b</sup></p><p>c</p>"),
         ('a <sub onclick="x">', "<p>a &lt;sub onclick=&quot;x&quot;&gt;</p>"),
         ('<a name="top"></a>Up', '<p><span id="top"></span>Up</p>'),
         (
             "<details open>\n<summary>*More*</summary>\n\n- a\n\n</details>",
-            "<details open><summary><em>More</em></summary><ul><li>a</li></ul></details>",
+            '<details open=""><summary><em>More</em></summary><ul><li>a</li></ul></details>',
         ),
         ("## Fees {#cost_2}\n## Fees", '<h3 id="cost_2">Fees</h3><h3 id="fees">Fees</h3>'),
         ("**注意：**渡轮", "<p><strong>注意：</strong>渡轮</p>"),
-        (r"$a*b*c_{+} \{x\}$", r'<p><span class="math math-inline">$a*b*c_{+} \{x\}$</span></p>'),
-        ("$$\na \\\\ b\n$$", '<p><span class="math math-display">$$a \\\\ b$$</span></p>'),
+        (
+            "$$x_1$$",
+            '<p><math alttext="$$x_1$$" display="block">'
+            "<mrow><msub><mi>x</mi><mn>1</mn></msub></mrow></math></p>",
+        ),
+        (
+            '[a](javascript:x) ![b](ftp://x/y) ![1 > "<br>](/c "<d>")<br>',
+            '<p>a b <img src="/c" alt="1 &gt; &quot;&lt;br&gt;" title="&lt;d&gt;" /><br /></p>',
+        ),
         ("$5 and *not* $10", "<p>$5 and <em>not</em> $10</p>"),
         ("[Call](tel:+123)", '<p><a href="tel:+123" rel="noopener">Call</a></p>'),
     ],
 )
 def test_what_markdown_lacks(body, html):
     assert html_of(body) == html
+
+
+@pytest.mark.parametrize(
+    "body", ["$PATH:$HOME", "5$, or 10$", "$5 % x$", r"$\nope{x}$", r"$\def\a{b}\a$", "$x^$"]
+)
+def test_what_cannot_be_set_as_a_formula_stays_as_written(body):
+    assert etree.fromstring(html_of(body)).xpath("string()") == body
+
+
+def test_a_formula_holds_no_markup_of_its_writer():
+    body = r"$a*b*c < \text{<b>x</b>} \href{https://a.example}{y}$"
+    page = etree.fromstring(html_of(body))
+    assert page.xpath("//mtext/text()") == ["<b>x</b>"]
+    assert not page.xpath("//b | //em | //@href")
+    assert rendering.render(body, RenderingConfig(), {}).text == body
+
+
+def test_a_kept_tag_changes_nothing_else():
+    body = "- [x] a[^1] [t](tel:1)\n\n3. b\n\na|b\n:-|-:\n1|2\n\n```py\nif\n```\n\n[^1]: c"
+    assert (
+        html_of(f"<sub></sub>\n\n{body}")
+        .replace('=""', "")
+        .endswith(html_of(body).replace('=""', ""))
+    )
+    assert "<details" not in html_of("<details>" * 600)
 
 
 PIECES = [
