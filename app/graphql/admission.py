@@ -12,7 +12,7 @@ from app.traffic import Traffic
 from domain.core.actors import ANONYMOUS, Actor
 from domain.core.errors import Refusal, Unavailable
 from schema.core.context import Context
-from services.accounts import tokens
+from services.content import scopes
 
 TRACKED_CALLERS = 100_000
 
@@ -36,7 +36,7 @@ class Admission:
         if not authorization:
             return ANONYMOUS
         return await self._runtime.attempt(
-            lambda product: tokens.authenticate(product, authorization)
+            lambda product: scopes.authenticate(product, authorization)
         )
 
     async def admit(self, authorization: str | None, address: str) -> Context:

@@ -18,7 +18,7 @@ from domain.core.errors import Invalid, Refusal
 from domain.core.json_values import without_none
 from domain.core.paging import Window
 from domain.core.validation import require_storable
-from services.accounts import tokens
+from services.content import scopes
 from services.content.product import Product
 from services.editing import lookups, proposals, reviewing
 from services.reading import reading
@@ -154,7 +154,7 @@ class _Tools:
         self, action: Callable[[Product, Actor], Awaitable[Answer]], /, **given: object
     ) -> Answer:
         async def as_caller(product: Product) -> Answer:
-            actor = await tokens.authenticate(product, AUTHORIZATION.get())
+            actor = await scopes.authenticate(product, AUTHORIZATION.get())
             actor.require(Role.AUTHOR)
             return await action(product, actor)
 

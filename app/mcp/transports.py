@@ -12,7 +12,7 @@ from app.graphql.admission import Admission
 from app.runtime import Runtime
 from domain.core.actors import Role
 from domain.core.errors import Refusal
-from services.accounts import tokens
+from services.content import scopes
 from services.content.product import Product
 from services.publishing import settings
 
@@ -64,5 +64,5 @@ async def over_stdio(own: Product, token: str) -> None:
     runtime = Runtime(own)
     tools.AUTHORIZATION.set(authorization := f"Bearer {token}")
     async with runtime.running(lambda _: (), applies=False):
-        (await tokens.authenticate(runtime.product, authorization)).require(Role.AUTHOR)
+        (await scopes.authenticate(runtime.product, authorization)).require(Role.AUTHOR)
         await tools.build_server(runtime).run_stdio_async()

@@ -1,15 +1,19 @@
 """Who the bearer of an OpenID Connect issuer's token is."""
 
+from collections.abc import Mapping
+from functools import reduce
 from hashlib import sha256
 from typing import Any, Literal
 
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, model_validator
 from ulid import ULID
 
-from domain.core.actors import Actor, Role
+from domain.accounts.scopes import ScopeRequest, joined, require_suited
+from domain.core.actors import Actor, Role, Scope
 from domain.core.config import OptionalSection
-from domain.core.errors import Forbidden
+from domain.core.errors import Forbidden, Invalid
 from domain.core.json_values import dig
+from domain.core.validation import Model
 
 RoleName = Literal["reader", "author", "editor", "admin"]
 
@@ -20,13 +24,23 @@ _OF_A_SIGN_IN = ("sid", "session_state", "amr", "nonce")
 _GOOGLE = "https://accounts.google.com"
 
 
+class Grant(Model):
+    role: RoleName
+    scope: ScopeRequest = ScopeRequest()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _role_alone(cls, value: Any) -> Any:
+        return {"role": value} if isinstance(value, str) else value
+
+
 class OidcConfig(OptionalSection):
     table = "oidc"
 
     issuer: str = Field(pattern=r"^(https://|http://(localhost|127\.0\.0\.1|\[::1\])(:|/|$))")
     audience: str = Field(min_length=1)
     role_claim: str = "roles"
-    roles: dict[str, RoleName] = Field(min_length=1)
+    roles: dict[str, Grant] = Field(min_length=1)
     """Which value of the claim gives which role."""
     client_id: str | None = None
     client_secret: SecretStr | None = None
@@ -34,29 +48,40 @@ class OidcConfig(OptionalSection):
     """A claim that only people's tokens have, for an issuer whose tokens show it no other way."""
     scope: str = "openid profile"
 
+    @classmethod
+    def check(cls, config: Any) -> None:
+        for value, grant in config.oidc.roles.items() if config.oidc else ():
+            try:
+                require_suited(Role[grant.role.upper()], grant.scope.known(config))
+            except Invalid as refusal:
+                raise ValueError(f"oidc.roles.{value}: {refusal}") from None
 
-def actor_of(config: OidcConfig, claims: dict[str, Any]) -> Actor:
-    """Read verified claims. The highest role that they map to counts."""
+
+def actor_of(
+    config: OidcConfig, scopes: Mapping[str, Scope | None], claims: dict[str, Any]
+) -> Actor:
+    """Read verified claims. The highest role that they map to counts, with its scopes."""
     # A claim's name may hold dots itself, as a URL does, or lead into an object.
     granted = claims.get(config.role_claim) or dig(claims, config.role_claim)
     if config.role_claim == "email" and claims.get("email_verified") in (False, "false"):
         granted = None
     values = granted.split() if isinstance(granted, str) else granted
-    roles = [
-        Role[role.upper()]
-        for value, role in config.roles.items()
+    roles = {
+        value: Role[grant.role.upper()]
+        for value, grant in config.roles.items()
         if granted == value or (isinstance(values, list) and value in values)
-    ]
+    }
     if not roles:
         raise Forbidden("auth.no_role", f"The claim {config.role_claim} gives no role here.")
 
-    subject = claims["sub"]
+    subject, role = claims["sub"], max(roles.values())
+    scope = reduce(joined, (scopes[value] for value in roles if roles[value] is role))
     shown = claims.get("name") or claims.get("preferred_username") or subject
     name = "".join(filter(str.isprintable, str(shown)))[:100]
     digest = sha256(f"{config.issuer} {subject}".encode(errors="replace")).digest()
     if _is_service(claims) or not _is_person(config, claims):
-        return Actor(f"svc:{digest.hex()[:26]}", name, max(roles))
-    return Actor(f"usr_{ULID.from_bytes(digest[:16])}", name, max(roles))
+        return Actor(f"svc:{digest.hex()[:26]}", name, role, scope=scope)
+    return Actor(f"usr_{ULID.from_bytes(digest[:16])}", name, role, scope=scope)
 
 
 def is_for_us(config: OidcConfig, claims: dict[str, Any]) -> bool:

@@ -1,5 +1,6 @@
 """Entries and their history."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
@@ -63,6 +64,11 @@ class Entry:
     """When its retraction was last set or lifted."""
     own_date: datetime | None = None
     """What `published_at` was before a revision gave it a date, and is again without one."""
+    assignee: str | None = None
+    """Who may edit it beside its owner."""
+    head_terms: Sequence[str] = ()
+    """The ids of its head's terms, by which rights are judged."""
+    live_terms: Sequence[str] = ()
 
     @property
     def translation_key(self) -> str:
@@ -101,7 +107,8 @@ class Entry:
             )
 
     def with_head(self, revision: Revision) -> "Entry":
-        return replace(self, head=revision.number, head_slug=revision.content.slug)
+        slug, terms = revision.content.slug, [term.id for term in revision.content.terms]
+        return replace(self, head=revision.number, head_slug=slug, head_terms=terms)
 
     def with_live(self, revision: Revision, now: datetime) -> "Entry":
         given, own = revision.content.published_at, self.own_date or self.published_at
@@ -110,12 +117,13 @@ class Entry:
             state=State.PUBLISHED,
             live=revision.number,
             live_slug=revision.content.slug,
+            live_terms=[term.id for term in revision.content.terms],
             published_at=given or own or now,
             own_date=own if given else None,
         )
 
     def offline(self, state: State) -> "Entry":
-        return replace(self, state=state, live=None, live_slug=None)
+        return replace(self, state=state, live=None, live_slug=None, live_terms=[])
 
 
 def no_such_entry(entry_id: str) -> NotFound:

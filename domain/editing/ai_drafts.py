@@ -65,6 +65,7 @@ class DraftRequest:
     """The `version` of the workflow and the `attribution`, if they were given."""
     output: Any = None
     """What the model gave, for as long as it has not become a revision."""
+    actor_scope: dict[str, Any] | None = None
 
 
 class Attribution(Model):

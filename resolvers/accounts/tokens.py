@@ -6,11 +6,12 @@ from typing import Annotated
 from domain.accounts.tokens import AccessToken
 from domain.core.actors import Actor, Role
 from resolvers.core.roots import Roots
-from schema.accounts.tokens import Token, Viewer
+from schema.accounts.tokens import Limited, Token, Viewer
 from schema.content.declarations import EntryType, NamedType
 from schema.core.context import Info, caller
-from schema.core.fields import about
+from schema.core.fields import about, as_dict
 from services.accounts import tokens as service
+from services.content import scopes
 
 roots = Roots()
 Name = Annotated[str, about("The token's name.")]
@@ -47,10 +48,12 @@ async def create_token(
     role: Annotated[Role, about("What it may do.")],
     is_service: Annotated[bool, about("It is a program's, and so cannot review.")] = False,
     expires_at: Expiry = None,
+    scope: Limited = None,
 ) -> str:
     """Makes a token and returns it. It cannot be shown again."""
+    limits = await scopes.checked(*caller(info), as_dict(scope))
     return await service.create(
-        *caller(info), name, role, service=is_service, expires_at=expires_at
+        *caller(info), name, role, service=is_service, expires_at=expires_at, scope=limits
     )
 
 

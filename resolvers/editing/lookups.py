@@ -17,7 +17,6 @@ from schema.core.fields import After, First, about
 from schema.editing.entries import AuditRecordConnection, Entry
 from schema.editing.revisions import RevisionConnection
 from schema.publishing.gate import GateDecision
-from services.core.audit_log import read_audit_log
 from services.editing import forecasts, lookups
 
 roots = Roots()
@@ -71,4 +70,4 @@ async def audit_log(
     after: After = None,
 ) -> Page[audit.AuditRecord]:
     """Who did what, latest first. Only an admin may leave out `entryId`."""
-    return await read_audit_log(*caller(info), entry_id, Window(first, after))
+    return await lookups.audit_log(*caller(info), entry_id, Window(first, after))

@@ -77,6 +77,7 @@ async def entries(
     published_before: Annotated[datetime | None, about("First published before then.")] = None,
     language: Language = None,
     behind: Annotated[bool, about("Only translations whose source has moved on.")] = False,
+    assignee: Annotated[str | None, about("The id of whom it is assigned to.")] = None,
     filter: Filtered = None,
     order_by: OrderBy = None,
 ) -> Page[model.Entry]:
@@ -97,6 +98,7 @@ async def entries(
         published_before=published_before,
         language=language,
         behind=behind or None,
+        assignee=assignee,
         filter=as_dict(filter),
         order_by=as_dict(order_by),
     )

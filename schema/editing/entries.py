@@ -7,6 +7,7 @@ import strawberry
 from strawberry.scalars import JSON
 
 from domain.content import entries
+from domain.content.rights import reaches
 from domain.content.states import State, Visibility
 from domain.core import audit
 from domain.core.paging import Page, Window
@@ -203,5 +204,5 @@ async def own_entries(root: list[Any], info: Info) -> list[entries.Entry | None]
     """For roots that have an `entry_id`. An author gets only their own."""
     product, actor = caller(info)
     found = await entries_by_id(product, (each.entry_id for each in root))
-    own = {id: entry for id, entry in found.items() if actor.may_edit(entry.owner)}
+    own = {id: entry for id, entry in found.items() if reaches(actor, entry)}
     return [own.get(each.entry_id) for each in root]

@@ -34,8 +34,9 @@ log = structlog.get_logger()
 
 
 class Issuer:
-    def __init__(self, config: OidcConfig) -> None:
+    def __init__(self, config: OidcConfig, product: CoreConfig) -> None:
         self.config = config
+        self._scopes = {value: each.scope.known(product) for value, each in config.roles.items()}
         self._discovery: dict[str, Any] = {}
         self._keys: dict[str | None, dict[str, Any]] = {}
         self._fetched = -math.inf
@@ -61,7 +62,7 @@ class Issuer:
         except jwt.PyJWTError as error:
             fallback = "auth.required", f"The token is not valid: {error}"
             raise Unauthenticated(*_CODES.get(type(error), fallback)) from None
-        return actor_of(self.config, claims)
+        return actor_of(self.config, self._scopes, claims)
 
     async def discovery(self) -> dict[str, Any]:
         """The issuer's metadata, which names its endpoints."""
@@ -123,4 +124,4 @@ def _issuer_down() -> Unavailable:
 
 def issuer_of(product: Product[CoreConfig]) -> Issuer | None:
     settings = product.config.optional(OidcConfig)
-    return Issuer(settings) if settings else None
+    return Issuer(settings, product.config) if settings else None

@@ -1,6 +1,7 @@
 """Locking an entry for someone who may change it."""
 
 from domain.content.entries import Entry, deleted
+from domain.content.rights import reaches
 from domain.content.states import State
 from domain.core.actors import Actor
 from domain.core.errors import Forbidden
@@ -20,5 +21,7 @@ def require_editable(actor: Actor, entry: Entry) -> Entry:
 
 
 def require_own(actor: Actor, entry: Entry) -> None:
-    if not actor.may_edit(entry.owner):
+    if not reaches(actor, entry):
+        if actor.scope:
+            raise Forbidden("auth.forbidden", "This entry is outside your rights.")
         raise Forbidden("auth.forbidden", "An author can change only their own entries.")

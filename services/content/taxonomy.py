@@ -47,19 +47,19 @@ async def list_terms(
 ) -> Page[Term]:
     product.config.require_vocabulary(vocabulary)
     return await product.page(
-        product.store(TermStore).by_name, window, vocabulary=vocabulary, **_sight(actor)._asdict()
+        product.store(TermStore).by_name, window, vocabulary=vocabulary, **Sight(actor).params
     )
 
 
 async def find(product: Product, actor: Actor, vocabulary: str, slug: str) -> Term | None:
     product.config.require_vocabulary(vocabulary)
-    return await product.read(product.store(TermStore).by_slug, vocabulary, slug, _sight(actor))
+    return await product.read(product.store(TermStore).by_slug, vocabulary, slug, Sight(actor))
 
 
 async def tree(product: Product, actor: Actor, vocabulary: str) -> list[Term]:
     product.config.require_vocabulary(vocabulary)
     terms = await product.read(
-        product.store(TermStore).first, vocabulary, MAX_TREE + 1, _sight(actor)
+        product.store(TermStore).first, vocabulary, MAX_TREE + 1, Sight(actor)
     )
     if len(terms) > MAX_TREE:
         raise TooLarge("the terms of a tree (page through `terms` instead)", MAX_TREE)
@@ -67,11 +67,7 @@ async def tree(product: Product, actor: Actor, vocabulary: str) -> list[Term]:
 
 
 async def children(product: Product, actor: Actor, ids: list[str]) -> list[Term]:
-    return await product.read(product.store(TermStore).children, ids, _sight(actor))
-
-
-def _sight(actor: Actor) -> Sight:
-    return Sight(actor.has(Role.EDITOR), actor.id if actor.has(Role.AUTHOR) else None)
+    return await product.read(product.store(TermStore).children, ids, Sight(actor))
 
 
 async def by_translated_names(unit: UnitOfWork, language: str, given: Given) -> Given:
@@ -81,7 +77,7 @@ async def by_translated_names(unit: UnitOfWork, language: str, given: Given) -> 
     requests = _requests(unit, given)
     if all(request.id or request.slug for request in requests):
         return given
-    terms = await unit.store(TermStore).labelled(unit.conn, language, _sight(unit.actor))
+    terms = await unit.store(TermStore).labelled(unit.conn, language, Sight(unit.actor))
     found = (request.find_in(terms) for request in requests)
     return [{"id": term.id} if term else each for term, each in zip(found, given, strict=True)]
 
@@ -89,7 +85,7 @@ async def by_translated_names(unit: UnitOfWork, language: str, given: Given) -> 
 async def resolve(unit: UnitOfWork, given: Given) -> list[TermRef]:
     """Find or make the terms of a revision, each once, in the order given."""
     requests = _requests(unit, given)
-    if not unit.actor.has(Role.EDITOR):
+    if not unit.actor.edits_all:
         await _find_visible(unit, requests)
     return list(dict.fromkeys(term.ref for term in await ensure(unit, requests)))
 
@@ -119,7 +115,7 @@ async def _find_visible(unit: UnitOfWork, requests: list[TermRequest]) -> list[T
     """Without its name, a term is found only by someone who sees it."""
     known = await _candidates(unit, requests)
     ids = [term.id for term in known]
-    sight = _sight(unit.actor)
+    sight = Sight(unit.actor)
     visible = await unit.store(TermStore).visible_among(unit.conn, ids, sight)
     found = [request.find_in(known) for request in requests]
     for n, term in enumerate(found):
@@ -160,7 +156,7 @@ async def ensure(unit: UnitOfWork, requests: list[TermRequest]) -> list[Term]:
 
 
 async def create_term(product: Product, actor: Actor, given: Mapping[str, Any]) -> Term:
-    actor.require(Role.EDITOR)
+    actor.require_unscoped(Role.EDITOR)
     async with product.transaction(actor) as unit:
         (term,) = await ensure(unit, [_request(unit, given, "")])
         await product.store(TermStore).curate(unit.conn, term.lineage)
@@ -175,7 +171,7 @@ async def rename(
     description: str | None,
     language: str | None,
 ) -> Term:
-    actor.require(Role.EDITOR)
+    actor.require_unscoped(Role.EDITOR)
     new = parse_input(TermRequest, {"name": name, "description": description})
     language = product.config.known_language(language)
     async with product.transaction(actor) as unit:
@@ -207,7 +203,7 @@ async def _require_own_name(unit: UnitOfWork, term: Term) -> None:
 
 
 async def move(product: Product, actor: Actor, term_id: str, parent_id: str | None) -> Term:
-    actor.require(Role.EDITOR)
+    actor.require_unscoped(Role.EDITOR)
     async with product.transaction(actor) as unit:
         term = await lock_tree(unit, term_id)
         lineage = await _parent_lineage(unit, term.vocabulary, parent_id)
@@ -226,7 +222,7 @@ async def move(product: Product, actor: Actor, term_id: str, parent_id: str | No
 
 async def remove(product: Product, actor: Actor, term_id: str) -> str:
     """Remove the term from everything. Its children move up to its parent."""
-    actor.require(Role.EDITOR)
+    actor.require_unscoped(Role.EDITOR)
     async with product.transaction(actor) as unit:
         term = await lock_tree(unit, term_id)
         await unit.notify(TERM_CHANGING, TermChange(Action.TERM_REMOVED, term))

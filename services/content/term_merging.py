@@ -11,7 +11,7 @@ from stores.content.terms import TermStore
 
 async def merge(product: Product, actor: Actor, term_id: str, into_id: str) -> Term:
     """The other takes over its entries and its children, and answers to its id, slug and name."""
-    actor.require(Role.EDITOR)
+    actor.require_unscoped(Role.EDITOR)
     async with product.transaction(actor) as unit:
         term, into = await taxonomy.lock_tree(unit, term_id), await taxonomy.get(unit, into_id)
         if term.vocabulary != into.vocabulary:

@@ -47,7 +47,7 @@ async def once(
         IdempotencyRecord(derive(b"id"), derive(b"request" + request), product.now())
     )
     if not await product.read(product.store(IdempotencyStore).get, ours.record.id):
-        answer = await run(KeyedActor(actor.id, actor.name, actor.role, ours))
+        answer = await run(KeyedActor(actor.id, actor.name, actor.role, ours, scope=actor.scope))
         if ours.committed:
             nonce = secrets.token_bytes(_NONCE)
             ours.record.answer = nonce + cipher.encrypt(nonce, answer, None)

@@ -72,7 +72,7 @@ async def sweep(
 
 
 def _check(product: Product, actor: Actor, type: str, given: Given) -> None:
-    actor.require(Role.EDITOR)
+    actor.require_unscoped(Role.EDITOR)
     require_index(product)
     if not re.fullmatch(TYPE, type):
         raise Invalid("type", "Use 2 to 40 lower-case letters, digits and _, from a letter on.")

@@ -5,11 +5,12 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from domain.core.actors import OPERATOR, Actor, Role
+from domain.core.actors import OPERATOR, Actor, Role, Scope
 from domain.core.audit import Action
 from domain.core.errors import Refusal
 from domain.editing.ai_drafts import AiConfig, DraftRequest, DraftStatus, content_of
 from domain.editing.submissions import Submission
+from services.content import scopes
 from services.content.access import lock_entry
 from services.content.product import Product
 from services.editing import writing
@@ -77,7 +78,9 @@ async def _write(
     product: Product, request: DraftRequest, changes: dict[str, Any], note: str | None
 ) -> None:
     """Save the revision and put it up for review, in the commit that ends the request."""
-    actor = Actor(request.actor, request.actor_name, Role(request.actor_role))
+    role, scope = Role(request.actor_role), Scope.of(request.actor_scope)
+    asker = Actor(request.actor, request.actor_name, role, scope=scope)
+    (actor,) = await product.read(scopes.with_descendants, product, [asker])
     async with product.transaction(actor) as unit:
         if request.entry_id:
             entry = await lock_entry(unit, request.entry_id)

@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 
 from domain.content.content import MAX_JSON_BYTES
+from domain.content.rights import require_place
 from domain.core.actors import Actor, Role
 from domain.core.audit import Action
 from domain.core.errors import Conflict, Invalid, NotFound, Refusal, TooLarge
@@ -60,12 +61,14 @@ async def ask(
             actor=actor.id,
             actor_name=actor.name,
             actor_role=min(actor.role or 0, Role.EDITOR),
+            actor_scope=actor.scope.as_json() if actor.scope else None,
             traceparent=trace.traceparent if trace else None,
             created_at=unit.now,
             next_at=unit.now,
             give_up_at=unit.now,
             options=without_none({"version": version, "attribution": attribution}),
         )
+        require_place(actor, request.type, entry.language if entry else product.config.languages[0])
         await _queue(unit, request)
     return request
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from domain.content.entries import Entry, checked_note
+from domain.content.rights import require_in_scope
 from domain.content.states import State, Visibility
 from domain.core.actors import Actor, Role
 from domain.core.audit import Action
@@ -45,6 +46,7 @@ async def decide(
     is being made now.
     """
     if live:
+        require_in_scope(unit.actor, before, live.revision.content)
         require_publishable(unit.product, before, live.revision)
     if intent and (refusal := (await intents.objections(unit.conn, unit.product, [intent]))[0]):
         raise refusal
@@ -84,6 +86,7 @@ async def withdraw(unit: UnitOfWork, entry: Entry) -> Entry:
     """Delete the locked entry, and end its jobs."""
     if holder := await unit.store(JobStore).holding_release(unit.conn, entry.id):
         release_id, name = holder
+        name = release_id if unit.actor.scope else name  # it may be another section's
         message = f"The scheduled release “{name}” publishes this entry. Take it out of that first."
         raise Conflict("release.holds_entry", message, entryId=entry.id, releaseId=release_id)
     await unit.store(JobStore).cancel_waiting(unit.conn, entry.id)
@@ -175,6 +178,7 @@ async def restore(product: Product, actor: Actor, entry_id: str) -> Entry:
     actor.require(Role.EDITOR)
     async with product.transaction(actor) as unit:
         entry = await product.store(EntryStore).lock(unit.conn, entry_id)
+        require_own(actor, entry)
         if entry.state is not State.DELETED:
             return entry
         head = await product.store(RevisionStore).get(unit.conn, entry_id, entry.head)

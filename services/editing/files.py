@@ -18,6 +18,7 @@ from services.content.product import Product, UnitOfWork
 from services.media import access, library, originals, showing
 from services.media.uploading import Upload
 from services.publishing.media_states import refresh_users
+from stores.content.reach import reach_of
 from stores.core.tables import END_OF_TIME
 from stores.editing.file_uses import FileUseStore, Use
 from stores.media.attachments import MediaStore
@@ -29,7 +30,7 @@ MAX_SEARCH = 500
 async def search(
     product: Product, actor: Actor, window: Window, text: str, type: str, unused: bool | None
 ) -> Page[Any]:
-    """A page of media objects. An author gets their own, and those of listed publications."""
+    """A page of media objects. Without full rights: one's own, one's entries', and the listed."""
     actor.require(Role.AUTHOR)
     if len(text) > MAX_SEARCH:
         raise TooLarge("the length of text", MAX_SEARCH, field="text")
@@ -42,6 +43,7 @@ async def search(
         patterns=[f"%{word}%" for word in words],
         media_type=type,
         unused=unused,
+        **reach_of(actor),
     )
     found = await library.objects(product, actor, [file.id for file in page.nodes])
     page.nodes = [each for each in found if each.file]
@@ -51,7 +53,7 @@ async def search(
 async def users(product: Product, actor: Actor, media_id: str, window: Window) -> Page[Entry]:
     actor.require(Role.AUTHOR)
     users = product.store(FileUseStore).users
-    return await product.page(users, window, media_id=checked_id(media_id), owner=actor.only_own)
+    return await product.page(users, window, media_id=checked_id(media_id), **reach_of(actor))
 
 
 async def describe(
@@ -121,17 +123,20 @@ async def _lock(unit: UnitOfWork, media_id: str) -> File:
     files = await unit.store(FileStore).get(unit.conn, [checked_id(media_id)])
     if not await access.readable(unit.conn, unit.product, unit.actor, files.values()):
         raise no_such_file(media_id)
-    if not unit.actor.may_edit(files[media_id].owner):
+    at_desk = await access.at_desk(unit.conn, unit.product, unit.actor, files.values())
+    if not (
+        unit.actor.may_edit(files[media_id].owner) or (at_desk and unit.actor.has(Role.EDITOR))
+    ):
         raise Forbidden("auth.forbidden", "An author can change only their own files.")
     return files[media_id]
 
 
 async def _require_changeable(unit: UnitOfWork, file: File) -> None:
     """What goes live is what an editor chose."""
-    if not unit.actor.has(Role.EDITOR) and (
-        file.secrecy is not None
+    if not unit.actor.edits_all and (
+        (file.secrecy is not None and not unit.actor.has(Role.EDITOR))
         or file.id in access.named_in_settings(unit.product)
-        or await unit.store(FileUseStore).is_chosen(unit.conn, file.id, unit.actor.id)
+        or await unit.store(FileUseStore).is_chosen(unit.conn, file.id, unit.actor)
     ):
         message = "This file is live, approved, planned or in another's entry. Ask an editor."
         raise Forbidden("auth.forbidden", message)

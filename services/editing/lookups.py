@@ -8,7 +8,8 @@ from typing import Annotated
 from pydantic import Field
 
 from domain.content.content import Content
-from domain.content.entries import Entry, Review, Revision, no_such_revision, purged
+from domain.content.entries import Entry, Review, Revision, no_such_entry, no_such_revision, purged
+from domain.content.rights import reaches
 from domain.core.actors import Actor, Role
 from domain.core.audit import AuditRecord
 from domain.core.errors import Invalid
@@ -22,6 +23,7 @@ from domain.editing.submissions import Submission
 from services.content.product import Product
 from services.core.batching import grouped
 from stores.content.entries import EntryStore
+from stores.content.reach import reach_of
 from stores.content.revisions import RevisionKey, RevisionStore
 from stores.core.audit import AuditStore
 from stores.editing.drafts import DraftStore
@@ -62,7 +64,20 @@ async def find(
         entry = next((each for each in existing if each.language == language), None)
     else:
         raise Invalid("id", "Give either an id or a slug.")
-    return entry if entry and actor.may_edit(entry.owner) and type in {None, entry.type} else None
+    return entry if entry and reaches(actor, entry) and type in {None, entry.type} else None
+
+
+async def audit_log(
+    product: Product, actor: Actor, entry_id: str | None, window: Window
+) -> Page[AuditRecord]:
+    """An editor may read the records of one of their entries; the whole log is for admins."""
+    actor.require(Role.ADMIN if entry_id is None else Role.EDITOR)
+    store = product.store(AuditStore)
+    if entry_id is None:
+        return await product.page(store.whole, window)
+    if actor.scope and not await find(product, actor, entry_id, None, None, None):
+        raise no_such_entry(entry_id)
+    return await product.page(store.of_entry, window, entry_id=entry_id)
 
 
 async def was_purged(product: Product, actor: Actor, entry_id: str) -> bool:
@@ -106,7 +121,7 @@ async def histories(product: Product, entries: list[Entry], window: Window) -> l
 async def citing(product: Product, actor: Actor, item_id: str, window: Window) -> Page[Revision]:
     actor.require(Role.AUTHOR)
     return await product.page(
-        product.store(RevisionStore).citing, window, source_items=[item_id], owner=actor.only_own
+        product.store(RevisionStore).citing, window, source_items=[item_id], **reach_of(actor)
     )
 
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from datetime import datetime
 
 from domain.content.entries import Entry, deleted, no_such_entry, no_such_revision
+from domain.content.rights import require_in_scope
 from domain.content.states import State
 from domain.core.actors import Actor, Role
 from domain.core.audit import Action
@@ -12,10 +13,12 @@ from domain.core.errors import Invalid, Refusal, TooLarge, expect_version
 from domain.core.ids import new_id
 from domain.core.paging import Page, Window
 from domain.editing.releases import MAX_MEMBERS, Member, Release, ReleaseState
+from services.content.access import require_own
 from services.content.product import Product, UnitOfWork
 from services.core.batching import grouped
 from services.editing import carrying, decisions, forecasts, intents
 from stores.content.entries import EntryStore
+from stores.content.reach import reach_of
 from stores.content.revisions import RevisionStore
 from stores.editing.jobs import JobStore
 from stores.editing.releases import ReleaseStore
@@ -69,7 +72,7 @@ async def delete(product: Product, actor: Actor, release_id: str) -> str:
     """Forget the release. What it published stays as it is."""
     actor.require(Role.EDITOR)
     async with product.transaction(actor) as unit:
-        await product.store(ReleaseStore).lock(unit.conn, release_id)
+        await product.store(ReleaseStore).lock(unit.conn, release_id, unit.actor)
         await product.store(ReleaseStore).delete(unit.conn, release_id)
         unit.audit(Action.RELEASE_DELETED, release=release_id)
     return release_id
@@ -85,7 +88,7 @@ async def publish(product: Product, actor: Actor, release_id: str, expected: int
 
 
 async def lock_open(unit: UnitOfWork, release_id: str, expected: int | None = None) -> Release:
-    release = await unit.store(ReleaseStore).lock(unit.conn, release_id)
+    release = await unit.store(ReleaseStore).lock(unit.conn, release_id, unit.actor)
     release.require(ReleaseState.OPEN)
     expect_version("release", expected, release.version)
     return release
@@ -122,7 +125,7 @@ async def roll_back(product: Product, actor: Actor, release_id: str) -> Release:
     """Put back what was live before, unless that would undo a later decision."""
     actor.require(Role.EDITOR)
     async with product.transaction(actor) as unit:
-        release = await product.store(ReleaseStore).lock(unit.conn, release_id)
+        release = await product.store(ReleaseStore).lock(unit.conn, release_id, unit.actor)
         release.require(ReleaseState.PUBLISHED)
         members, entries = await _lock_members(unit, release)
         for member in members:
@@ -138,14 +141,19 @@ async def roll_back(product: Product, actor: Actor, release_id: str) -> Release:
 
 async def find(product: Product, actor: Actor, release_id: str) -> Release | None:
     actor.require(Role.EDITOR)
-    return await product.batched(product.store(ReleaseStore).get).get(release_id)
+    store = product.store(ReleaseStore)
+    if actor.scope and not await product.read(store.is_reached, release_id, actor):
+        return None
+    return await product.batched(store.get).get(release_id)
 
 
 async def list_releases(
     product: Product, actor: Actor, state: ReleaseState | None, window: Window
 ) -> Page[Release]:
     actor.require(Role.EDITOR)
-    return await product.page(product.store(ReleaseStore).newest, window, state=state)
+    store = product.store(ReleaseStore)
+    listed = store.newest_in_scope if actor.scope else store.newest
+    return await product.page(listed, window, state=state, caller=actor.id, **reach_of(actor))
 
 
 async def members_of(product: Product, ids: list[str]) -> list[list[Member]]:
@@ -187,6 +195,8 @@ async def _lock_members(
     entries = await product.store(EntryStore).lock_many(
         unit.conn, [member.entry_id for member in members]
     )
+    for entry in entries.values():  # one may have been moved before it was locked
+        require_own(unit.actor, entry)
     return [member for member in members if member.entry_id in entries], entries
 
 
@@ -211,8 +221,12 @@ async def _put_members(unit: UnitOfWork, release: Release, targets: Targets) -> 
     for entry_id, revision in targets.items():
         if entry_id not in entries:
             raise no_such_entry(entry_id)
+        require_own(unit.actor, entries[entry_id])
         if revision is not None and not 1 <= revision <= entries[entry_id].head:
             raise no_such_revision(entry_id, revision)
+        if revision and unit.actor.scope:
+            named = await product.store(RevisionStore).get(unit.conn, entry_id, revision)
+            require_in_scope(unit.actor, entries[entry_id], named.content)
     seen = await intents.plan(unit, list(targets))
     members = [Member(release.id, id, revision, seen=seen[id]) for id, revision in targets.items()]
     await product.store(ReleaseStore).put_members(unit.conn, members)

@@ -9,6 +9,7 @@ from domain.editing.submissions import Submission
 from services.content.access import lock_entry
 from services.content.product import Product
 from services.publishing.projection import refresh
+from stores.content.reach import reach_of
 from stores.content.revisions import RevisionStore
 from stores.editing.jobs import JobStore
 from stores.editing.submissions import SubmissionStore
@@ -52,4 +53,4 @@ async def review(
 
 async def queue(product: Product, actor: Actor, window: Window) -> Page[Submission]:
     actor.require(Role.AUTHOR)
-    return await product.page(product.store(SubmissionStore).queue, window, owner=actor.only_own)
+    return await product.page(product.store(SubmissionStore).queue, window, **reach_of(actor))

@@ -5,6 +5,7 @@ from datetime import datetime
 import structlog
 
 from domain.content.entries import Entry
+from domain.content.rights import require_in_scope
 from domain.core.actors import OPERATOR, Actor, Role
 from domain.core.audit import Action
 from domain.core.errors import Conflict, NotFound, Refusal
@@ -12,11 +13,12 @@ from domain.core.ids import new_id
 from domain.core.paging import Page, Window
 from domain.editing.intents import Overtaken
 from domain.editing.jobs import KEPT, MAX_ATTEMPTS, Job, JobAction, JobStatus
-from services.content.access import lock_entry
+from services.content.access import lock_entry, require_own
 from services.content.product import Product, UnitOfWork
 from services.editing import decisions, intents, releases
 from services.publishing.blockers import require_publishable
 from stores.content.entries import EntryStore
+from stores.content.reach import reach_of
 from stores.content.revisions import RevisionStore
 from stores.editing.jobs import JobStore
 from stores.editing.releases import ReleaseStore
@@ -37,9 +39,9 @@ async def schedule_entry(
 async def schedule(unit: UnitOfWork, entry: Entry, revision: int | None, at: datetime) -> Job:
     product = unit.product
     if revision is not None:
-        require_publishable(
-            product, entry, await product.store(RevisionStore).get(unit.conn, entry.id, revision)
-        )
+        named = await product.store(RevisionStore).get(unit.conn, entry.id, revision)
+        require_in_scope(unit.actor, entry, named.content)
+        require_publishable(product, entry, named)
     for job in await product.store(JobStore).waiting(unit.conn, [entry.id]):
         if (job.revision, job.run_at) == (revision, at):
             return job
@@ -66,6 +68,8 @@ async def cancel(product: Product, actor: Actor, job_id: str) -> Job:
     actor.require(Role.EDITOR)
     async with product.transaction(actor) as unit:
         job, entry = await _lock(unit, await product.store(JobStore).get(unit.conn, job_id))
+        if entry:
+            require_own(actor, entry)
         if job.status in {JobStatus.PENDING, JobStatus.RUNNING}:
             job.status = JobStatus.CANCELLED
             unit.audit(Action.JOB_CANCELLED, job.entry_id, job.revision, job=job.id)
@@ -77,7 +81,9 @@ async def cancel(product: Product, actor: Actor, job_id: str) -> Job:
 
 async def list_jobs(product: Product, actor: Actor, status: JobStatus, window: Window) -> Page[Job]:
     actor.require(Role.EDITOR)
-    return await product.page(product.store(JobStore).by_status, window, status=status)
+    store = product.store(JobStore)
+    listed = store.in_scope if actor.scope else store.by_status
+    return await product.page(listed, window, status=status, caller=actor.id, **reach_of(actor))
 
 
 async def run_due(product: Product) -> bool:
@@ -143,7 +149,7 @@ async def _lock(unit: UnitOfWork, job: Job | None) -> tuple[Job, Entry | None]:
             job.entry_id
         )
     elif job and job.release_id:
-        await product.store(ReleaseStore).lock(unit.conn, job.release_id)
+        await product.store(ReleaseStore).lock(unit.conn, job.release_id, unit.actor)
     if job and (job := await product.store(JobStore).lock(unit.conn, job.id)):
         return job, entry
     raise NotFound("job.not_found", "There is no such job.")

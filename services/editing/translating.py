@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from domain.content.content import Changes
 from domain.content.entries import Entry, no_such_revision
+from domain.content.rights import reaches, require_place
 from domain.content.states import State
 from domain.core.actors import Actor, Role
 from domain.core.audit import Action
@@ -39,6 +40,7 @@ async def create(
             source_id=source.id,
             source_revision=source.head,
         )
+        require_place(actor, entry.type, entry.language)
         await _require_untranslated(unit, entry)
         head = await unit.store(RevisionStore).get(unit.conn, source.id, source.head)
         # It has had no review, and is no duplicate of whatever its source duplicates.
@@ -91,7 +93,7 @@ async def siblings(product: Product, actor: Actor, entries: list[Entry]) -> list
             for each in found.get(entry.translation_key, ())
             if each.language == language != entry.language
             and each.state is not State.DELETED
-            and actor.may_edit(each.owner)
+            and reaches(actor, each)
         ]
         for entry in entries
     ]
@@ -100,7 +102,7 @@ async def siblings(product: Product, actor: Actor, entries: list[Entry]) -> list
 async def sources(product: Product, actor: Actor, entries: list[Entry]) -> list[Entry | None]:
     found = await lookups.entries_by_id(product, (entry.source_id for entry in entries))
     each = (found.get(entry.source_id or "") for entry in entries)
-    return [source if source and actor.may_edit(source.owner) else None for source in each]
+    return [source if source and reaches(actor, source) else None for source in each]
 
 
 async def newer_sources(product: Product, actor: Actor, entries: list[Entry]) -> list[Entry | None]:

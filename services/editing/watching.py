@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator
 from domain.content.entries import no_such_entry
 from domain.core.actors import Actor, Role
 from domain.core.audit import AuditRecord
+from services.content.access import require_own
 from services.content.product import Product
 from services.core.turns import next_tick
 from services.editing import lookups
@@ -20,11 +21,16 @@ async def entry_changes(
     actor.require(Role.AUTHOR)
     latest = product.batched(product.store(AuditStore).latest)
     seen = await latest.get(entry_id) or 0
-    if await lookups.find(product, actor, entry_id, None, None, None) is None:
+    entry = await lookups.find(product, actor, entry_id, None, None, None)
+    if entry is None:
         raise no_such_entry(entry_id)
     while True:
         await next_tick(TICK)
         if (await latest.get(entry_id) or 0) > seen:
-            for record in await product.read(product.store(AuditStore).since, entry_id, seen):
+            records = await product.read(product.store(AuditStore).since, entry_id, seen)
+            if not actor.edits_all:  # it may have been moved or assigned away
+                entry = (await lookups.entries_by_id(product, [entry_id])).get(entry_id, entry)
+                require_own(actor, entry)
+            for record in records:
                 seen = record.id
                 yield record

@@ -10,6 +10,7 @@ from domain.content.config import is_built_in
 from domain.content.content import MAX_MESSAGE, MAX_TITLE, Changes, Content, edit
 from domain.content.entries import Entry, Revision, RevisionKind
 from domain.content.field_checks import complete_fields
+from domain.content.rights import require_in_scope
 from domain.content.states import Visibility
 from domain.core.actors import Actor, Role
 from domain.core.audit import Action
@@ -206,6 +207,7 @@ async def save(
     unit: UnitOfWork, entry: Entry, head: Revision | None, new: Edit, publish: bool
 ) -> Entry:
     """Add a revision to a locked or new entry, unless it would equal the given head."""
+    require_in_scope(unit.actor, entry, new.content)
     rendered = await render(unit.product.config, new.content)
     if head and new.content.same_as(head.content):
         return (

@@ -28,12 +28,12 @@ def is_published(product: Product, file: File, to: Actor = ANONYMOUS) -> bool:
 async def at_desk(
     conn: Connection, product: Product, actor: Actor, files: Iterable[File]
 ) -> set[str]:
-    """Those that the actor may have, published or not: as an editor, as their uploader, or as
-    the author of an entry that uses them."""
+    """Those that the actor may have, published or not: as an editor of everything, as their
+    uploader, or as someone who may edit an entry that uses them."""
     own = {file.id: actor.may_edit(file.owner) for file in files}
     found = {id for id, is_own in own.items() if is_own}
     if actor.has(Role.AUTHOR) and (rest := list(own.keys() - found)):
-        found |= await product.store(FileStore).in_entries_of(conn, actor.id, rest)
+        found |= await product.store(FileStore).in_entries_of(conn, actor, rest)
     return found
 
 

@@ -36,7 +36,7 @@ async def admit(unit: UnitOfWork, ids: list[str]) -> None:
     if not ids:
         return
     await unit.share_lock(LOCK)
-    if not unit.actor.has(Role.EDITOR):
+    if not unit.actor.edits_all:
         files = await unit.store(FileStore).get(unit.conn, ids)
         allowed = await access.readable(unit.conn, unit.product, unit.actor, files.values())
         for id in sorted(files.keys() - allowed):

@@ -20,7 +20,7 @@ REFRESH_BATCH = 100
 
 async def mark(product: Product, actor: Actor, media_id: str, broken: str | None) -> MediaObject:
     """Record that an object is gone for this reason, or with no reason that it is there."""
-    actor.require(Role.EDITOR)
+    actor.require_unscoped(Role.EDITOR)
     state = MediaState.AVAILABLE if broken is None else MediaState.BROKEN
     check = Check(checked_id(media_id), state, checked_note(broken, "reason"))
     async with product.transaction(actor) as unit:

@@ -94,14 +94,14 @@ async def _chain(
 
 
 async def list_redirects(product: Product, actor: Actor, window: Window) -> Page[Redirect]:
-    actor.require(Role.EDITOR)
+    actor.require_unscoped(Role.EDITOR)
     return await product.page(product.store(PathStore).all_redirects, window)
 
 
 async def set_redirect(
     product: Product, actor: Actor, path: str, entry_id: str | None, to: str | None
 ) -> Redirect:
-    actor.require(Role.EDITOR)
+    actor.require_unscoped(Role.EDITOR)
     if "?" in path:
         raise Invalid("path", "A redirect matches a path whatever its query, so give none.")
     path = _checked(path, "path")
@@ -126,7 +126,7 @@ async def set_redirect(
 
 
 async def remove_redirect(product: Product, actor: Actor, path: str) -> bool:
-    actor.require(Role.EDITOR)
+    actor.require_unscoped(Role.EDITOR)
     path = _checked(path, "path")
     async with product.transaction(actor) as unit:
         if reason := await product.store(PathStore).unredirect(unit.conn, path):

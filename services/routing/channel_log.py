@@ -134,7 +134,7 @@ class Status:
 
 
 async def status(product: Product, actor: Actor) -> Status:
-    actor.require(Role.EDITOR)
+    actor.require_unscoped(Role.EDITOR)
     async with product.db.connection() as conn:
         fed = await product.store(StateStore).cursor(conn, redis_feed.CURSOR) or 0
         return Status(

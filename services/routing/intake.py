@@ -63,7 +63,7 @@ async def store(unit: UnitOfWork, batch: Batch) -> None:
 
 
 async def route_items(product: Product, actor: Actor, items: list[object]) -> Batch:
-    actor.require(Role.EDITOR)
+    actor.require_unscoped(Role.EDITOR)
     if len(items) > MAX_ITEMS:
         raise TooLarge("the items of one call", MAX_ITEMS, field="items")
     batch = await read_batch(product, (("routeItems", raw) for raw in items))
@@ -73,5 +73,5 @@ async def route_items(product: Product, actor: Actor, items: list[object]) -> Ba
 
 
 async def rejections(product: Product, actor: Actor, window: Window) -> Page[Rejection]:
-    actor.require(Role.EDITOR)
+    actor.require_unscoped(Role.EDITOR)
     return await product.page(product.store(RejectionStore).newest, window)

@@ -22,6 +22,7 @@ from services.core.turns import give_way
 from services.editing import intents, live_edits, releases, writing
 from services.search import finding
 from stores.content.entries import EntryStore
+from stores.content.reach import reach_of
 from stores.content.revisions import RevisionStore
 from stores.content.terms import TermStore
 from stores.search.finder import Criteria, FinderStore
@@ -40,7 +41,7 @@ async def bulk_edit(
 ) -> BulkEdit:
     actor.require(Role.EDITOR)
     change = parse_input(BulkChange, without_none(given), "change")
-    wanted = await finding.criteria(product, None, filter=filter, text=text)
+    wanted = await finding.criteria(product, None, filter=filter, text=text, reach=reach_of(actor))
     async with (
         product.transaction(actor) as outer,
         outer.savepoint(actor, keep=confirm is not None) as unit,

@@ -9,6 +9,7 @@ from domain.publishing.publications import PublicationRef
 from services.content.product import Product
 from services.search import filtering, ranking
 from stores.content.entries import entry_from
+from stores.content.reach import reach_of
 from stores.publishing.publications import listed_ref
 from stores.search.finder import Criteria, FinderStore
 
@@ -53,7 +54,7 @@ async def feed(product: Product, wanted: Criteria, window: Window) -> Page[Publi
 
 async def entries(product: Product, actor: Actor, window: Window, **asked: Any) -> Page[Entry]:
     actor.require(Role.AUTHOR)
-    wanted = await criteria(product, None, owner=actor.only_own, **asked)
+    wanted = await criteria(product, None, reach=reach_of(actor), **asked)
     if wanted.order:
         return await _sorted(product, "entries", wanted, window)
     params = await _narrowed(product, wanted)

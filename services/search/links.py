@@ -15,6 +15,7 @@ from domain.search.values import unique_measure
 from services.content.product import Product, UnitOfWork
 from services.core.batching import grouped
 from services.publishing.visibility import readable
+from stores.content.reach import reach_of
 from stores.content.terms import TermStore
 from stores.content.translations import TranslationStore
 from stores.core.tables import END_OF_TIME
@@ -53,7 +54,7 @@ async def referring_entries(
 ) -> list[Page[Entry]]:
     product.config.known_type(type)
     store, (last,) = product.store(LinkStore), _OLDEST_FIRST.start(window) or ("",)
-    where = {"type": type, "owner": actor.only_own}
+    where = {"type": type, **reach_of(actor)}
     rows = await product.read(
         store.entries, list(set(ids)), last=last, limit=window.first + 1, **where
     )

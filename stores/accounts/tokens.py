@@ -3,17 +3,17 @@
 from datetime import datetime
 
 from asyncpg import Record
-from sqlalchemy import LargeBinary, SmallInteger, exists, null, select, update
+from sqlalchemy import JSON, LargeBinary, SmallInteger, exists, null, select, update
 
 from domain.accounts.tokens import AccessToken
-from domain.core.actors import Actor, Role
+from domain.core.actors import Actor, Role, Scope
 from stores.core.database import Connection
 from stores.core.sql import Statement, among, attributes, equals, insert_one, param
 from stores.core.tables import Key, Tables, Time, optional, primary, required
 
 
 def _token(row: Record) -> AccessToken:
-    actor = Actor(row["subject"], row["name"], Role(row["role"]))
+    actor = Actor(row["subject"], row["name"], Role(row["role"]), scope=Scope.of(row["scope"]))
     return AccessToken(actor, row["created_at"], row["expires_at"])
 
 
@@ -28,6 +28,7 @@ class TokenStore:
             optional("hash", LargeBinary),
             required("created_at", Time),
             optional("expires_at", Time),
+            optional("scope", JSON),
         )
         tables.index("tokens_hash", tokens.c.hash, unique=True)
 
@@ -50,7 +51,8 @@ class TokenStore:
 
     async def add(self, conn: Connection, token: AccessToken, hash: bytes) -> bool:
         """Store the token, unless one of that name has not been revoked."""
-        values = {"name": token.actor.name, "subject": token.actor.id, "role": token.actor.role}
+        actor, scope = token.actor, token.actor.scope and token.actor.scope.as_json()
+        values = {"name": actor.name, "subject": actor.id, "role": actor.role, "scope": scope}
         return bool(await self._add.all(conn, **values, **attributes(token), hash=hash))
 
     async def subject(self, conn: Connection, name: str) -> str | None:

@@ -57,10 +57,14 @@ class EntryStore:
             optional("source_revision", Integer),
             optional("notice_changed_at", Time),
             optional("own_date", Time),
+            optional("assignee", Key),
+            required("head_terms", ARRAY(Text), server_default="{}"),
+            required("live_terms", ARRAY(Text), server_default="{}"),
         )
         recency = entries.c.updated_at, entries.c.id
         tables.index("entries_recent", *recency)
         tables.index("entries_owner", entries.c.owner, *recency)
+        tables.index("entries_assignee", entries.c.assignee, where=entries.c.assignee.is_not(None))
         tables.index("entries_type", entries.c.type, *recency)
         tables.index("entries_state", entries.c.state, *recency)
         tables.index("entries_published", entries.c.published_at)

@@ -23,13 +23,13 @@ from sqlalchemy import (
 
 from domain.content.content import Content
 from domain.content.entries import Review, Revision, RevisionKind, no_such_revision
+from stores.content.reach import within_reach
 from stores.core.database import Connection
 from stores.core.paging import Paged
 from stores.core.sql import (
     Statement,
     Writes,
     attributes,
-    equals_if_given,
     insert_one,
     param,
     unnest,
@@ -116,7 +116,7 @@ class RevisionStore:
         citing = rows.join(entries).where(
             sources.is_not(None),
             sources.op("@>")(param(sources)),
-            equals_if_given(entries.c.owner),
+            within_reach(entries),
         )
         self.citing = Paged("citing", citing, *key, read=_revision)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import (
     ARRAY,
@@ -24,6 +24,8 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import array, insert
 
 from domain.content.terms import Term, name_key
+from domain.core.actors import ANONYMOUS, Actor, Role
+from stores.content.reach import reach_of, within_reach
 from stores.core.database import Connection
 from stores.core.paging import Paged
 from stores.core.sql import (
@@ -47,9 +49,13 @@ class Sight(NamedTuple):
     The name of any other could give away what is being written.
     """
 
-    everything: bool = False
-    author: str | None = None
-    """Those that are curated, and those of this owner's entries."""
+    actor: Actor = ANONYMOUS
+
+    @property
+    def params(self) -> dict[str, Any]:
+        """Whoever writes sees those that are curated, in their scope, or of their entries."""
+        sees = {"everything": self.actor.edits_all, "writes": self.actor.has(Role.AUTHOR)}
+        return sees | reach_of(self.actor)
 
 
 class TermStore:
@@ -92,11 +98,12 @@ class TermStore:
             *(terms.c[name] for name in takewhile(terms.c.__contains__, Term.__dataclass_fields__))
         )
         in_use = exists().where(listings.c.term_id == terms.c.id)
-        entries, author = tables["entries"], param(tables["entries"].c.owner, "author")
+        entries = tables["entries"]
         own = exists().where(
-            uses.c.term_id == terms.c.id, uses.c.entry_id == entries.c.id, entries.c.owner == author
+            uses.c.term_id == terms.c.id, uses.c.entry_id == entries.c.id, within_reach(entries)
         )
-        known_to_author = author.is_not(None) & (terms.c.curated | own)
+        in_scope = among(terms.c.id, "reach_terms")
+        known_to_author = bindparam("writes", type_=Boolean) & (terms.c.curated | in_scope | own)
         visible = rows.where(or_(bindparam("everything", type_=Boolean), in_use, known_to_author))
         visible = visible.where(terms.c.merged_into.is_(None))
         of_vocabulary = visible.where(equals_if_given(terms.c.vocabulary))
@@ -156,6 +163,12 @@ class TermStore:
         self._of_vocabulary = Statement(select(terms.c.id).where(equals(terms.c.vocabulary)))
         under = terms.c.ancestor_ids.op("@>")(array([stands_for.collate("default")]))
         descendants = func.array(select(terms.c.id).where(under).correlate(asked).scalar_subquery())
+        of_asked = terms.c.ancestor_ids.op("@>")(array([asked.c.id.collate("default")]))
+        its_own = select(terms.c.id).where(of_asked).correlate(asked).scalar_subquery()
+        asked_ids = func.unnest(select(array_param(asked.c.id, "ids")).scalar_subquery())
+        self._descendants = Statement(
+            select(asked.c.id, func.array(its_own)).where(asked.c.id.in_(select(asked_ids)))
+        )
         # Hidden in a subquery, the array's length cannot tempt PostgreSQL to plan each call anew.
         slugs = func.unnest(select(array_param(asked.c.slug, "slugs")).scalar_subquery())
         self._subtrees = Statement(
@@ -233,15 +246,13 @@ class TermStore:
 
     async def successor(self, conn: Connection, vocabulary: str, slug: str) -> Term | None:
         """The term that the one of this slug was merged into, if the public sees it."""
-        row = await self._successor.first(
-            conn, vocabulary=vocabulary, slug=slug, **Sight()._asdict()
-        )
+        row = await self._successor.first(conn, vocabulary=vocabulary, slug=slug, **Sight().params)
         return Term(*row) if row else None
 
     async def by_slug(
         self, conn: Connection, vocabulary: str, slug: str, sight: Sight
     ) -> Term | None:
-        row = await self._by_slug.first(conn, vocabulary=vocabulary, slug=slug, **sight._asdict())
+        row = await self._by_slug.first(conn, vocabulary=vocabulary, slug=slug, **sight.params)
         return Term(*row) if row else None
 
     async def candidates(
@@ -254,7 +265,7 @@ class TermStore:
 
     async def labelled(self, conn: Connection, language: str, sight: Sight) -> list[Term]:
         """Those that have a name of their own in this language, oldest first."""
-        rows = await self._labelled.all(conn, language=language, **sight._asdict())
+        rows = await self._labelled.all(conn, language=language, **sight.params)
         return [Term(*row).in_language(language) for row in rows]
 
     async def subtrees(self, conn: Connection, slugs: list[str]) -> dict[str, dict[str, list[str]]]:
@@ -263,6 +274,10 @@ class TermStore:
         for slug, vocabulary, id, below in await self._subtrees.all(conn, slugs=slugs):
             found.setdefault(slug, {})[vocabulary] = [id, *below]
         return found
+
+    async def descendants(self, conn: Connection, ids: list[str]) -> dict[str, list[str]]:
+        """A merged term is one of its successor's, and has none of its own."""
+        return {row[0]: row[1] for row in await self._descendants.all(conn, ids=ids)}
 
     async def ids_in(self, conn: Connection, vocabulary: str) -> list[str]:
         return await self._of_vocabulary.column(conn, vocabulary=vocabulary)
@@ -276,14 +291,14 @@ class TermStore:
         self, conn: Connection, vocabulary: str, limit: int, sight: Sight
     ) -> list[Term]:
         """By name."""
-        rows = await self._first.all(conn, vocabulary=vocabulary, limit=limit, **sight._asdict())
+        rows = await self._first.all(conn, vocabulary=vocabulary, limit=limit, **sight.params)
         return [Term(*row) for row in rows]
 
     async def children(self, conn: Connection, ids: list[str], sight: Sight) -> list[Term]:
-        return [Term(*row) for row in await self._children.all(conn, ids=ids, **sight._asdict())]
+        return [Term(*row) for row in await self._children.all(conn, ids=ids, **sight.params)]
 
     async def visible_among(self, conn: Connection, ids: list[str], sight: Sight) -> set[str]:
-        return set(await self._visible.column(conn, ids=ids, **sight._asdict()))
+        return set(await self._visible.column(conn, ids=ids, **sight.params))
 
     async def regraft(self, conn: Connection, term_id: str, lineage: list[str]) -> int:
         """Give the term's descendants this lineage in place of its own. Returns the most depth."""

@@ -51,6 +51,7 @@ class AiDraftStore:
             optional("reason", Text),
             optional("options", JSON),
             optional("output", JSON),
+            optional("actor_scope", JSON),
         )
         pending = requests.c.status == DraftStatus.PENDING.value
         tables.index("ai_requests_due", requests.c.next_at, where=pending)

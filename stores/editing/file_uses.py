@@ -19,11 +19,12 @@ from sqlalchemy import (
     union,
 )
 
-from domain.core.actors import Secrecy
+from domain.core.actors import Actor, Secrecy
 from stores.content.entries import entry_from
+from stores.content.reach import reach_of, within_reach
 from stores.core.database import Connection
 from stores.core.paging import Paged
-from stores.core.sql import Statement, among, equals, equals_if_given, param
+from stores.core.sql import Statement, among, equals, param
 from stores.core.tables import Tables
 from stores.media.files import file_from, file_rows
 
@@ -63,7 +64,7 @@ class FileUseStore:
             select(attachments.c.entry_id).where(equals(attachments.c.media_id)),
             select(mentions.c.entry_id).where(equals(mentions.c.media_id), ever),
         )
-        using = select(entries).where(entries.c.id.in_(users), equals_if_given(entries.c.owner))
+        using = select(entries).where(entries.c.id.in_(users), within_reach(entries))
         self.users = Paged("media users", using, entries.c.id, read=entry_from)
 
         self._use = Statement(
@@ -73,9 +74,9 @@ class FileUseStore:
         )
         owner, entry = param(files.c.owner), param(entries.c.id, "entry_id")
         reviewed = select(1).where(reviews.c.entry_id == entries.c.id, reviews.c.approved)
-        chosen = or_(
-            entries.c.owner != owner, entries.c.planned, reviewed.correlate(entries).exists()
-        )
+        by_an_editor = entries.c.planned | reviewed.correlate(entries).exists()
+        is_author = param(entries.c.owner, "reach_own").is_not(None)
+        chosen = ~within_reach(entries) | (is_author & by_an_editor)
         self._chosen = Statement(select(files.c.id).where(equals(files.c.id), used(ever, chosen)))
         candidates = union(
             *(select(t.c.media_id).where(t.c.entry_id == entry) for t in (mentions, attachments))
@@ -93,7 +94,13 @@ class FileUseStore:
         )
         unused, kind = bindparam("unused", type_=Boolean), param(files.c.media_type)
         library = file_rows(tables).where(
-            or_(owner.is_(None), files.c.owner == owner, in_settings, listed.exists()),
+            or_(
+                owner.is_(None),
+                files.c.owner == owner,
+                in_settings,
+                listed.exists(),
+                used(ever, within_reach(entries)),
+            ),
             files.c.words.like(all_(bindparam("patterns", type_=ARRAY(Text)))),
             func.starts_with(files.c.media_type, kind),
             case((unused.is_(None), True), else_=unused != or_(in_settings, used(ever))),
@@ -104,9 +111,9 @@ class FileUseStore:
     async def use(self, conn: Connection, media_id: str) -> Use:
         return Use(await self._use.value(conn, id=media_id))
 
-    async def is_chosen(self, conn: Connection, media_id: str, owner: str) -> bool:
-        """Whether an entry uses it that is another's, or that was approved or planned."""
-        return bool(await self._chosen.all(conn, id=media_id, owner=owner))
+    async def is_chosen(self, conn: Connection, media_id: str, actor: Actor) -> bool:
+        """Whether an entry uses it that is another's or, for an author, approved or planned."""
+        return bool(await self._chosen.all(conn, id=media_id, **reach_of(actor)))
 
     async def only_used_by(self, conn: Connection, entry_id: str) -> list[str]:
         return await self._only_used_by.column(conn, entry_id=entry_id)

@@ -3,14 +3,16 @@
 from datetime import datetime
 
 from asyncpg import Record
-from sqlalchemy import BigInteger, Integer, Text, delete, literal, or_, select, update
+from sqlalchemy import BigInteger, Integer, Text, delete, exists, literal, or_, select, update
 
 from domain.editing.jobs import LEASE, Job, JobAction, JobStatus
+from stores.content.reach import within_reach
 from stores.core.counts import counted, total
 from stores.core.database import Connection
 from stores.core.paging import Paged
 from stores.core.sql import Statement, among, attributes, equals, insert_one, longest_due, param
 from stores.core.tables import Key, Tables, Time, optional, primary, required
+from stores.editing.releases import release_within_reach
 
 
 def _job(row: Record) -> Job:
@@ -99,6 +101,12 @@ class JobStore:
         counts = counted(tables, "jobs", "status")
         length = total(counts, equals(counts.c.status))
         self.by_status = Paged("jobs", with_status, *order, read=_job, length=length)
+        entries = tables["entries"]
+        reached = or_(
+            exists().where(entries.c.id == jobs.c.entry_id, within_reach(entries)),
+            exists().where(releases.c.id == jobs.c.release_id, release_within_reach(tables)),
+        )
+        self.in_scope = Paged("jobs", with_status.where(reached), *order, read=_job)
 
     async def add(self, conn: Connection, job: Job) -> None:
         await self._add.all(conn, **attributes(job))

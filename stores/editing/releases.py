@@ -1,11 +1,13 @@
 """Releases and their members."""
 
 from asyncpg import Record
-from sqlalchemy import BigInteger, Integer, Text, delete, select
+from sqlalchemy import BigInteger, ColumnElement, Integer, Text, delete, select
 from sqlalchemy.dialects.postgresql import insert
 
+from domain.core.actors import Actor
 from domain.core.errors import NotFound
 from domain.editing.releases import Member, Release, ReleaseState
+from stores.content.reach import reach_of, within_reach
 from stores.core.database import Connection
 from stores.core.paging import Paged
 from stores.core.sql import (
@@ -25,6 +27,15 @@ def _release(row: Record) -> Release:
     release = Release(*row)
     release.state = ReleaseState(release.state)
     return release
+
+
+def release_within_reach(tables: Tables) -> ColumnElement[bool]:
+    """All its members are. One that has none is its maker's, who is the `caller`."""
+    releases, members, entries = (tables[name] for name in ("releases", "members", "entries"))
+    its = select(1).select_from(members.join(entries)).where(members.c.release_id == releases.c.id)
+    its = its.correlate(releases)
+    is_known = its.exists() | equals(releases.c.created_by, "caller")
+    return is_known & ~its.where(~within_reach(entries)).exists()
 
 
 class ReleaseStore:
@@ -57,6 +68,11 @@ class ReleaseStore:
         self._delete = Statement(delete(releases).where(equals(releases.c.id)))
         listed = select(releases).where(equals_if_given(releases.c.state))
         self.newest = Paged("releases", listed, releases.c.id, read=_release, descending=True)
+        reached = release_within_reach(tables)
+        self.newest_in_scope = Paged(
+            "releases", listed.where(reached), releases.c.id, read=_release, descending=True
+        )
+        self._reached = Statement(select(releases.c.id).where(equals(releases.c.id), reached))
 
         new = insert(members).from_select(list(members.c), unnest(*members.c))
         self._put_members = Statement(
@@ -83,8 +99,14 @@ class ReleaseStore:
     async def get(self, conn: Connection, ids: list[str]) -> dict[str, Release]:
         return {row[0]: _release(row) for row in await self._get.all(conn, ids=ids)}
 
-    async def lock(self, conn: Connection, release_id: str) -> Release:
-        if row := await self._lock.first(conn, id=release_id):
+    async def is_reached(self, conn: Connection, release_id: str, actor: Actor) -> bool:
+        return actor.edits_all or bool(
+            await self._reached.all(conn, id=release_id, caller=actor.id, **reach_of(actor))
+        )
+
+    async def lock(self, conn: Connection, release_id: str, actor: Actor) -> Release:
+        row = await self._lock.first(conn, id=release_id)
+        if row and await self.is_reached(conn, release_id, actor):
             return _release(row)
         raise NotFound("release.not_found", f"No release has the id {release_id}.")
 

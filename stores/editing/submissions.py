@@ -5,9 +5,10 @@ from sqlalchemy import Integer, Text, delete, exists, select
 from domain.content.states import State
 from domain.core.audit import Action
 from domain.editing.submissions import Submission
+from stores.content.reach import within_reach
 from stores.core.database import Connection
 from stores.core.paging import Paged
-from stores.core.sql import Statement, among, attributes, equals, equals_if_given, param, upsert_one
+from stores.core.sql import Statement, among, attributes, equals, param, upsert_one
 from stores.core.tables import Key, Tables, Time, optional, primary, required
 
 
@@ -36,7 +37,7 @@ class SubmissionStore:
             .join(entries)
             .where(entries.c.state != State.DELETED.value, ~published_since)
         )
-        queue = waiting.where(equals_if_given(entries.c.owner))
+        queue = waiting.where(within_reach(entries))
         self._put = Statement(upsert_one(table))
         self._remove_answered = Statement(
             delete(table).where(equals(table.c.entry_id), table.c.number <= param(table.c.number))

@@ -7,7 +7,7 @@ from sqlalchemy import Table
 from stores.core.database import Connection
 from stores.core.sequences import sequence_names
 from stores.core.tables import Tables
-from stores.migrations.versions import v3_intents
+from stores.migrations.versions import v3_intents, v10_rights
 
 LEFT_OUT = {
     "previews": "secret: each row is the key of a link",
@@ -98,8 +98,9 @@ class SnapshotStore:
 
     async def upgrade(self, conn: Connection, version: int) -> None:
         """Fill in what an export of that version lacks, as the migrations since then do."""
-        for statement in v3_intents.backfill(self._tables.prefix) if version < 2 else ():
-            await conn.execute(statement)
+        for since, migration in ((2, v3_intents), (3, v10_rights)):
+            for statement in migration.backfill(self._tables.prefix) if version < since else ():
+                await conn.execute(statement)
 
     def _each(self) -> Iterator[tuple[str, Table]]:
         for table in self._tables.metadata.sorted_tables:

@@ -18,9 +18,11 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import JSONB, insert
 
+from domain.core.actors import Actor
 from domain.core.text import normalize
 from domain.media.attachments import MediaState
 from domain.media.files import File
+from stores.content.reach import reach_of, within_reach
 from stores.core.database import Connection
 from stores.core.sql import (
     Statement,
@@ -124,7 +126,7 @@ class FileStore:
                     *(
                         select(table.c.media_id)
                         .join(entries)
-                        .where(among(table.c.media_id, "ids"), equals(entries.c.owner))
+                        .where(among(table.c.media_id, "ids"), within_reach(entries))
                         for table in (tables["mentions"], tables["attachments"])
                     )
                 ).subquery()
@@ -155,6 +157,6 @@ class FileStore:
     async def shown_by(self, conn: Connection, entry_ids: list[str]) -> list[tuple[str, str]]:
         return [(row[0], row[1]) for row in await self._shown_by.all(conn, ids=entry_ids)]
 
-    async def in_entries_of(self, conn: Connection, owner: str, ids: list[str]) -> set[str]:
-        """Those that one of this person's entries names or has attached."""
-        return set(await self._in_entries_of.column(conn, owner=owner, ids=ids))
+    async def in_entries_of(self, conn: Connection, actor: Actor, ids: list[str]) -> set[str]:
+        """Those that an entry within the actor's rights names or has attached."""
+        return set(await self._in_entries_of.column(conn, ids=ids, **reach_of(actor)))

@@ -27,7 +27,9 @@ from domain.core.actors import Secrecy
 from domain.core.json_values import without_none
 from domain.publishing.publications import PublicationRef
 from domain.search.filters import SortKey, Test
+from stores.content import reach
 from stores.content.entries import entry_from
+from stores.content.reach import within_reach
 from stores.content.translations import is_behind
 from stores.core.counts import counted, total
 from stores.core.database import Connection
@@ -58,10 +60,12 @@ class Criteria:
     ids: list[str] | None = None
     """All that can match, if those are few."""
     written_in: str | None = None
+    reach: dict[str, Any] = field(default_factory=dict)
+    """Only what is within someone's rights: see `reach_of`."""
     # For entries alone:
     behind: bool | None = None
     state: State | None = None
-    owner: str | None = None
+    assignee: str | None = None
     changed_since: datetime | None = None
     changed_before: datetime | None = None
     published_since: datetime | None = None
@@ -72,6 +76,7 @@ class Criteria:
         """Their names are also the shape of the query."""
         params = without_none(attributes(self))
         del params["order"]
+        params |= without_none(params.pop("reach"))
         sets = params.pop("tag_sets") + params.pop("term_sets")
         params |= {f"tags_{n}": tags for n, tags in enumerate(sets)}
         for test in params.pop("tests"):
@@ -175,6 +180,9 @@ class FinderStore:
     def _live_statement(self, *shape: str) -> Statement:
         live = self._tables["publications"]
         rows = select(live.c.id).where(*self._matches(shape, live, live.c.revision))
+        if set(shape) & set(reach.PARAMS):
+            entries = self._tables["entries"]
+            rows = rows.where(entries.c.id == live.c.id, within_reach(entries, shape))
         return Statement(rows.order_by(live.c.id).limit(bindparam("limit")))
 
     async def term_counts(
@@ -214,7 +222,7 @@ class FinderStore:
         entries = self._tables["entries"]
         tests = {
             "state": (entries.c.state, operator.eq),
-            "owner": (entries.c.owner, operator.eq),
+            "assignee": (entries.c.assignee, operator.eq),
             "changed_since": (entries.c.updated_at, operator.ge),
             "changed_before": (entries.c.updated_at, operator.lt),
             "published_since": (entries.c.published_at, operator.ge),
@@ -223,6 +231,7 @@ class FinderStore:
         rows = select(entries).where(
             *(test(c, param(c, name)) for name, (c, test) in tests.items() if name in shape),
             *self._matches(shape, entries, entries.c.head),
+            within_reach(entries, shape),
         )
         if "state" not in shape:
             rows = rows.where(entries.c.state != State.DELETED.value)
@@ -232,9 +241,10 @@ class FinderStore:
         """Entries by their heads, last changed first."""
         entries, rows = self._tables["entries"], self._entry_rows(shape)
         # A rare word wants the index and a common one a walk by date, so no one plan suits all.
-        varies = not {"type", "state", "owner"}.issuperset(shape)
+        varies = not {"type", "state"}.issuperset(shape)
         key = entries.c["updated_at", "id"]
-        length = self._kept_count(shape) if {"type", "state"}.issuperset(shape) else None
+        is_kept = {"type", "state", "reach_types"}.issuperset(shape)
+        length = self._kept_count(shape) if is_kept else None
         return Paged(
             "entries", rows, *key, read=entry_from, descending=True, replanned=varies, length=length
         )
@@ -242,6 +252,8 @@ class FinderStore:
     def _kept_count(self, shape: _Shape) -> Select[*tuple[Any, ...]]:
         counts = counted(self._tables, "entries", "state", "type")
         tests = [equals(counts.c[name]) for name in ("state", "type") if name in shape]
+        if "reach_types" in shape:
+            tests.append(among(counts.c.type, "reach_types"))
         if "state" not in shape:
             tests.append(counts.c.state != State.DELETED.value)
         return total(counts, *tests)

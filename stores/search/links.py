@@ -10,6 +10,7 @@ from domain.core.actors import Secrecy
 from domain.publishing.publications import PublicationRef
 from domain.search.values import REFERS_TO
 from stores.content.entries import entry_from
+from stores.content.reach import within_reach
 from stores.core.database import Connection
 from stores.core.sql import Statement, count, equals, equals_if_given, param, unnest
 from stores.core.state import current_epoch
@@ -78,9 +79,7 @@ class LinkStore:
         self._count_listed = count(listed.where(refers_to(one)))
 
         ids = select(measures.c.entry_id).distinct()
-        ids = ids.where(
-            *of_entry, equals_if_given(entries.c.type), equals_if_given(entries.c.owner)
-        )
+        ids = ids.where(*of_entry, equals_if_given(entries.c.type), within_reach(entries))
         page = ids.where(
             refers_to(targets.c.value), measures.c.entry_id > param(entries.c.id, "last")
         )
@@ -127,9 +126,9 @@ class LinkStore:
     async def entries(
         self, conn: Connection, targets: list[str], /, **page: Any
     ) -> list[tuple[str, Entry]]:
-        """For each target, up to `limit` of the `type` and `owner` whose id comes after `last`."""
+        """For each target, up to `limit` of the `type` within reach whose id comes after `last`."""
         rows = await self._entries.all(conn, value=targets, **page)
         return [(row[-1], entry_from(row[:-1])) for row in rows]
 
-    async def count_entries(self, conn: Connection, target: str, /, **where: str | None) -> int:
+    async def count_entries(self, conn: Connection, target: str, /, **where: object) -> int:
         return int(await self._count_entries.value(conn, target=target, **where))

@@ -56,7 +56,8 @@ SHAPES = {
 def actor(claims, **settings):
     usual = {"issuer": "https://id.example", "audience": "a", "roles": {"desk": "editor"}}
     claims = {"iss": usual["issuer"], "roles": ["desk"]} | claims
-    return actor_of(OidcConfig(**usual | settings), claims)
+    config = OidcConfig(**usual | settings)
+    return actor_of(config, dict.fromkeys(config.roles), claims)
 
 
 @pytest.mark.parametrize("issuer", SHAPES)

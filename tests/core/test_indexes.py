@@ -26,7 +26,7 @@ SMALL |= {
     "strays",
 }  # a row for each channel, and queues that are kept empty
 WHOLE_TABLE = {
-    *("TermStore.by_name.count", "ReleaseStore.newest.count"),
+    *("TermStore.by_name.count", "ReleaseStore.newest.count", "ReleaseStore.newest_in_scope.count"),
     *("SubmissionStore.queue.count", "RejectionStore.newest.count"),
     *("PathStore.release_all", "SearchIndexStore.clear", "TermStore.of_vocabulary"),
     *("OriginalStore.placed", "OriginalStore.incomplete", "FileUseStore.library.count"),
@@ -82,7 +82,7 @@ def on_demand(stores):
         "best": [stores[FinderStore].best(*mix) for mix in found if "text" in mix],
         "filtered feed": [stores[FinderStore].feed(*mix) for mix in found],
         "entries": [
-            stores[FinderStore].entries(*mix) for mix in mixes("state", "type", "owner", "ids")
+            stores[FinderStore].entries(*mix) for mix in mixes("state", "type", "assignee", "ids")
         ],
         "history": [
             stores[ChannelHistoryStore].newest(*mix)

@@ -110,7 +110,7 @@ async def test_a_damaged_export_changes_nothing(empty, exported):
         "lost or gained": "".join(lines[:1] + lines[2:]),
         "Line 2 ": whole.replace('"row":{', '"row":{"x":1,', 1),
         "row of entries": whole.replace('"head":1', '"head":"one"'),
-        "newer Masthead": whole.replace('"version":2', '"version":3', 1),
+        "newer Masthead": whole.replace('"version":', '"version":9', 1),
         r"Add \[types.memo\]": whole.replace('"type":"post"', '"type":"memo"'),
     }
     for cause, text in damaged.items():

@@ -11,6 +11,7 @@ from domain.core.actors import OPERATOR, Actor, Role
 from domain.integrations.openvibe.settings import NetworkConfig
 from domain.media.attachments import Check, MediaState
 from domain.media.settings import MediaConfig
+from services.content.access import require_own
 from services.content.product import Product
 from services.core.outbound import Unreachable
 from services.integrations.openvibe.peers import Peer
@@ -27,8 +28,9 @@ log = structlog.get_logger()
 async def verify_entry(product: Product, actor: Actor, entry_id: str) -> list[Check]:
     actor.require(Role.EDITOR)
     async with product.db.connection() as conn:
-        if not await product.store(EntryStore).get(conn, [entry_id]):
+        if not (found := await product.store(EntryStore).get(conn, [entry_id])):
             raise no_such_entry(entry_id)
+        require_own(actor, found[entry_id])
         ids = [
             each.media_id for each in await product.store(MediaStore).attachments(conn, [entry_id])
         ]

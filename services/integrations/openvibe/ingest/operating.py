@@ -34,7 +34,7 @@ class Preview:
 
 async def preview(product: Product, actor: Actor, item_id: str | None, raw: Any) -> Preview:
     """Apply the item as the pull would, and roll all of it back."""
-    actor.require(Role.EDITOR)
+    actor.require_unscoped(Role.EDITOR)
     if (item_id is None) == (raw is None):
         raise Invalid("item", "Give either item or itemId.")
     if item_id is not None:
@@ -70,12 +70,12 @@ async def _rehearse(unit: UnitOfWork, attempt: Attempt) -> Preview:
 async def items(
     product: Product, actor: Actor, outcome: Outcome, window: Window
 ) -> Page[ItemRecord]:
-    actor.require(Role.EDITOR)
+    actor.require_unscoped(Role.EDITOR)
     return await product.page(product.store(IngestStore).by_outcome, window, outcome=outcome)
 
 
 async def retry(product: Product, actor: Actor, item_id: str, *, release: bool) -> ItemRecord:
-    actor.require(Role.EDITOR)
+    actor.require_unscoped(Role.EDITOR)
     if not (record := await product.read(product.store(IngestStore).get, item_id)):
         raise NotFound("ingest.not_found", f"No item with the id {item_id} has come in.")
     raw, known = await sources.item(product, item_id), await sources.by_key(product)
@@ -88,7 +88,7 @@ async def retry(product: Product, actor: Actor, item_id: str, *, release: bool) 
 
 
 async def source_freshness(product: Product, actor: Actor) -> list[Freshness]:
-    actor.require(Role.EDITOR)
+    actor.require_unscoped(Role.EDITOR)
     default, known = (
         product.config.section(IngestConfig).stale_after_seconds,
         await sources.by_key(product),
