@@ -33,6 +33,7 @@ BUILDS = {
     Generator.ELEVENTY: ["node_modules/.bin/eleventy", "--quiet", "--output"],
     Generator.ASTRO: ["node_modules/.bin/astro", "build", "--outDir"],
 }
+ENVIRONMENT = {"ASTRO_TELEMETRY_DISABLED": "1", "JEKYLL_NO_BUNDLER_REQUIRE": "1"}
 BODIES = (
     "//*[@id='post']",
     "//*[contains(@class, 'post-content')]",
@@ -43,6 +44,8 @@ BODIES = (
 )
 FURNITURE = "//script | //style | //nav | //footer | //time | //svg | //button | //form"
 RAW_SYNTAX = re.compile(r"\{\{|\{%|\{:|:::|</?(?:div|span|img|a|p|iframe|table)\b|\]\(|\*\*")
+REFRESH = re.compile(r"""(?i)http-equiv=["']?refresh[^>]*url=([^"'>]*)""")
+FRONT = re.compile(r"/(?:[a-z]{2}(?:-[A-Za-z]{2})?/?)?")
 MASTHEAD = [sys.executable, "-m", "masthead"]
 
 
@@ -52,7 +55,15 @@ def imported(site: Path, home: Path) -> Iterator[httpx.Client]:
         port = free.getsockname()[1]
     url = f"http://127.0.0.1:{port}"
     home.chmod(0o755)
-    (home / "masthead.toml").write_text(f'base_url = "{url}"\n')
+    (home / ".masthead").mkdir()
+    old = site_around(site)
+    tags = dict.fromkeys([old.default_language, *old.languages])
+    settings = {
+        "base_url": url,
+        "vocabularies": list(old.taxonomies),
+        "languages": [re.sub(r"-..$", lambda region: region[0].upper(), tag) for tag in tags],
+    }
+    (home / "masthead.toml").write_text("".join(f"{k} = {v!r}\n" for k, v in settings.items()))
     quiet = {"cwd": home, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with (
         subprocess.Popen([*MASTHEAD, "serve", "--port", str(port)], **quiet) as server,
@@ -93,6 +104,8 @@ def faults(
     body = next(found[0] for place in BODIES if (found := old.xpath(place)))
     prose = new.find_class("prose")[0]
     found = []
+    for formula in new.xpath("//math"):
+        formula.text = f" {formula.get('alttext')} "
     letters = "".join(normalize("NFKC", new.text_content()).lower().split())
     if lost := [word for word in words(body) - words(new) if word not in letters]:
         found.append(f"lost words: {' '.join(lost[:12])}")
@@ -111,7 +124,7 @@ def faults(
             has_worked = target.exists() or url.path.startswith("/_media")
             if has_worked and get(http, url.geturl()).is_error:
                 found.append(f"dead link: {link}")
-    for each in prose.xpath(".//pre | .//code | .//*[contains(@class, 'math')]"):
+    for each in prose.xpath(".//pre | .//code | .//math | .//*[contains(@class, 'math')]"):
         each.drop_tree()
     raw = set(RAW_SYNTAX.findall(prose.text_content())) - set(
         RAW_SYNTAX.findall(body.text_content())
@@ -126,15 +139,26 @@ def compare(http: httpx.Client, built: Path, theme: list[str]) -> None:
         if path.endswith(("/404.html", "/404/")):
             continue
         answer = get(http, quote(path))
-        counts.update(addresses=1, found=answer.is_success)
-        if not answer.is_success:
+        refresh = REFRESH.search(file.read_text(errors="replace"))
+        target = urlsplit(refresh[1] if refresh else path).path
+        counts.update(addresses=1)
+        if answer.is_redirect:
+            counts.update(found=1)
+            print(f"{path}: leads to {answer.headers['location']}")
+        elif not answer.is_success:
             print(f"{path}: {answer.status_code}")
-        elif 'class="story"' in answer.text and 'http-equiv="refresh"' not in file.read_text():
+        elif FRONT.fullmatch(answer.url.path) and not FRONT.fullmatch(target):
+            counts.update(front=1)
+            print(f"{path}: only the front page")
+        elif refresh or 'class="story"' not in answer.text:
+            counts.update(found=1)
+        else:
             wrong = faults(http, built, file, answer, theme)
-            counts.update(pages=1, whole=not wrong)
+            counts.update(found=1, pages=1, whole=not wrong)
             if wrong:
                 print(f"{path}: {'; '.join(wrong)}")
-    print(f"{counts['found']} of {counts['addresses']} addresses lead to a page")
+    print(f"{counts['found']} of {counts['addresses']} addresses lead to their page or list")
+    print(f"{counts['front']} more lead only to the front page")
     print(f"{counts['whole']} of {counts['pages']} pages are whole")
 
 
@@ -148,9 +172,7 @@ def main() -> None:
     with TemporaryDirectory() as output, TemporaryDirectory() as home:
         if not given.built:
             command = [*BUILDS[site_around(site).generator], output]
-            subprocess.run(
-                command, cwd=site, check=True, env=os.environ | {"ASTRO_TELEMETRY_DISABLED": "1"}
-            )
+            subprocess.run(command, cwd=site, check=True, env=os.environ | ENVIRONMENT)
         with imported(site, Path(home)) as http:
             compare(http, given.built or Path(output), given.theme)
 

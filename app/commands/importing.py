@@ -16,7 +16,7 @@ from app.commands.exporting import summary
 from domain.core.actors import OPERATOR
 from domain.core.errors import SetupError
 from domain.importing import ghost, wordpress
-from domain.importing.plans import Outcome
+from domain.importing.plans import Outcome, media_fields
 from domain.importing.posts import Found
 from services.content.product import Product
 from services.importing import snapshots
@@ -53,7 +53,7 @@ async def run(
     try:
         with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
             if _is_markdown(path):
-                folder = Folder(path)
+                folder = Folder(path, media_fields(product.config))
                 files = bar.track(folder.files, description="Importing")
                 await job.run(found for file in files for found in folder.read(file))
                 lines = _lines(report)

@@ -15,7 +15,7 @@ from app.site.views import Views
 from domain.content.config import is_built_in
 from domain.core.actors import ANONYMOUS
 from domain.core.slugs import clean_slug
-from domain.publishing.paths import BROWSE, PathKind, stored_path
+from domain.publishing.paths import BROWSE, PathKind, numbered_path, stored_path
 from domain.reading import sitemaps
 from domain.reading.addresses import SEARCH
 from domain.reading.feeds import FORMATS
@@ -75,6 +75,10 @@ class Site:
             case ["_theme", *rest]:
                 return self.pages.theme.files.get(unquote("/".join(rest)))
 
+        if query and (old := numbered_path(f"{path}?{query.decode(errors='replace')}")):
+            found = await redirects.at_path(self._product, ANONYMOUS, old)
+            if found.location:
+                return self.pages.redirect(found.location, "")
         language, segments = self._in_language(path)
         view = self._view(language, segments, given)
         # An entry may hold `/search` or `/fr/browse`. Only `/search?q=` and `/fr/` go before it.

@@ -22,6 +22,7 @@ _KRAMDOWN_HIDDEN = re.compile(r"\{::comment\}.*?(?:\{:/(?:comment)?\}|\Z)", re.D
 _KRAMDOWN_CONTENTS = re.compile(r"(?m)^ *(?:[-*+]|1\.) .*\n *\{: *toc *\}\n?")
 _KRAMDOWN_ATTRIBUTES = re.compile(r"\{:[^{}\n]*\}")
 _SPACED_LINK = re.compile(r"""\]\(([^\s()<>"']++(?: [^\s()<>"']++)++)\)""")
+_MATHJAX = re.compile(r"\ufdd7\(([^\ufdd7$\n]+)\ufdd7\)(?!\d)|\ufdd7\[([^\ufdd7$]+)\ufdd7\]")
 _MODULE_LINES = re.compile(r"(?m)^(?:import|export) .*(?:\n.+)*")
 _IMPORTED = re.compile(r"""import (\w+) from ["'](.+?)["']""")
 _COMPONENT = re.compile(
@@ -82,6 +83,23 @@ def without_kramdown(markdown: str) -> str:
     )
     text = _SPACED_LINK.sub(lambda link: f"]({blocks.destination(link[1])})", text)
     return shelf.restore(_KRAMDOWN_ATTRIBUTES.sub(anchor, _KRAMDOWN_CONTENTS.sub("", text)))
+
+
+def with_dollars(markdown: str) -> str:
+    r"""A site writes `\\(x\\)` so that MathJax finds `\(x\)` in the page."""
+    if "\\\\" not in markdown:
+        return markdown
+    shelf = Shelf()
+
+    def formula(found: re.Match[str]) -> str:
+        dollars, source = ("$", found[1]) if found[1] else ("$$", found[2])
+        source = re.sub(r"\\([\\_*])", r"\1", shelf.restore(source))
+        return f"{dollars}{source.strip()}{dollars}"
+
+    marked = re.sub(r"(?<!\\)\\\\(?=[()\[\]])", "\ufdd7", markdown)
+    return shelf.restore(_MATHJAX.sub(formula, shelf.without_code(marked))).replace(
+        "\ufdd7", "\\\\"
+    )
 
 
 def without_mdx(markdown: str, left: Leftovers) -> str:

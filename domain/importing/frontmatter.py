@@ -57,8 +57,17 @@ class FrontMatter:
         return dict(self._typed)
 
     def take(self, *keys: str) -> list[str]:
-        """Remove these keys, and return their values as they were written: 3.10, not 3.1."""
-        present = [self._written[key] for key in keys if self._typed.pop(key, None) is not None]
+        """Remove these keys, and return their texts."""
+        texts = self.texts(*keys)
+        for key in keys:
+            self._typed.pop(key, None)
+        return texts
+
+    def texts(self, *keys: str) -> list[str]:
+        """Their values as they were written: 3.10, not 3.1."""
+        present = [self._written[key] for key in keys if self._typed.get(key) is not None]
+        if not present:
+            return []
         values = [one for value in present for one in (value if type(value) is list else [value])]
         named = [value.get("name", "") if isinstance(value, dict) else value for value in values]
         return [text for value in named if (text := str(value).strip())]

@@ -99,9 +99,10 @@ class _Blog:
         for topic in (each for each in self.topics.values() if each.slug):
             yield Moved(f"/tag/{topic.slug}", topic=topic)
             yield Moved(f"/tag/{topic.slug}/rss", "/feed.xml", topic)
-        yield from (
-            Moved(f"/author/{u['slug']}", "/") for u in self._rows["users"] if u.get("slug")
-        )
+        for user in (each for each in self._rows["users"] if each.get("slug")):
+            path, name = f"/author/{user['slug']}", str(user.get("name") or "")
+            yield Moved(path, author=name)
+            yield Moved(f"{path}/rss", "/feed.xml", author=name)
 
     def _whole(self, url: str | None) -> str | None:
         return url.replace(_OWN_ORIGIN, self._origin) if url else None

@@ -11,6 +11,7 @@ from lxml.html import HtmlElement, HTMLParser, document_fromstring, tostring
 
 from domain.core.errors import Invalid
 from domain.importing import blocks
+from domain.importing.drawings import as_pictures
 from domain.importing.shelf import Leftovers, Shelf
 
 _OPTIONS = ConversionOptions(
@@ -54,10 +55,14 @@ def to_markdown(html: str, left: Leftovers | None = None, linked: str = "") -> s
     """`linked` is more text whose links may lead into this."""
     if not html.strip():
         return ""
-    body, shelf = _parse(html), Shelf()
+    body, shelf = _parse(as_pictures(html)), Shelf()
     etree.strip_elements(body, "script", "style", "template", with_tail=False)
+    left = Leftovers() if left is None else left
     if "hidden" in html or "none" in html:
-        _hide_unseen(body, shelf, Leftovers() if left is None else left)
+        _hide_unseen(body, shelf, left)
+    for drawing in body.xpath(".//svg[not(ancestor::svg)]") if "<svg" in html else ():
+        source = tostring(drawing, encoding="unicode", with_tail=False)
+        _replace(drawing, "" if drawing.get("aria-hidden") else shelf.keep(left.hide(source)))
     etree.strip_tags(body, *_WITHOUT_MARKDOWN)
     for player in list(body.iter(*_PLAYERS)):
         _link_to(player, shelf)

@@ -17,6 +17,8 @@ from domain.importing.shelf import Leftovers, Shelf, settled
 
 MAX_INCLUDES = 2000
 MAX_DEPTH = 10
+MAX_OUTPUT = 4_000_000
+TEMPLATE = re.compile(r"\{[{%]|\{#\s")
 _RAW = re.compile(r"\{%-?\s*raw\s*-?%\}(.*?)\{%-?\s*endraw\s*-?%\}", re.DOTALL)
 _COMMENT = re.compile(
     r"\{%-?\s*comment\s*-?%\}.*?(?:\{%-?\s*endcomment\s*-?%\}|\Z)|\{#\s.*?#\}", re.DOTALL
@@ -40,7 +42,7 @@ _VIDEOS = {"youtube": "https://www.youtube.com/watch?v=", "vimeo": "https://vime
 
 class _Bounded(Environment):
     loop_iteration_limit = 200_000
-    output_stream_limit = 4_000_000
+    output_stream_limit = MAX_OUTPUT
     local_namespace_limit = 20_000_000
 
 
@@ -77,7 +79,7 @@ class Liquid:
         }
 
     def render(self, text: str, values: Mapping[str, Any], left: Leftovers) -> str:
-        if "{{" not in text and "{%" not in text:
+        if not TEMPLATE.search(text):
             return text
         self._left, self._shelf, self._depth, self._includes = left, Shelf(), 0, 0
         return settled(self._shelf.restore(self._render(text, values)))

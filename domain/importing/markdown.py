@@ -50,7 +50,7 @@ def read_post(
     title, body, slug = " ".join(matter.take("title")), matter.body, matter.first("slug")
     if place.is_section and not body.strip():
         return Skipped("section indexes without text")
-    if not (body.strip() or title):
+    if not (body.strip() or title or matter.get("redirect_to")):
         return Skipped("empty files")
     if site.generator is Generator.JEKYLL and place.is_page and not matter.is_present:
         return Skipped("files that Jekyll does not render")
@@ -211,9 +211,11 @@ def _locate(
 
 
 def _topics(site: Site, matter: FrontMatter) -> Iterator[Topic]:
-    for vocabulary, plural in (("category", "categories"), ("tag", "tags")):
+    for vocabulary, plural in site.taxonomies.items():
         is_text = isinstance(matter.get(plural), str)
-        names = matter.take(plural)
+        # A site's own stay among the fields too, as the product may lack the vocabulary.
+        read = matter.take if vocabulary in {"category", "tag"} else matter.texts
+        names = read(plural)
         if is_text and names:
             # To Jekyll, a space parts two terms. To Hugo and Zola it does not.
             by_space = "," not in names[0] and site.generator in {
@@ -221,7 +223,7 @@ def _topics(site: Site, matter: FrontMatter) -> Iterator[Topic]:
                 Generator.UNKNOWN,
             }
             names = names[0].split(None if by_space else ",")
-        for name in [*matter.take(vocabulary), *names]:
+        for name in [*(read(vocabulary) if vocabulary != plural else ()), *names]:
             if name.strip():
                 yield Topic(vocabulary, name.strip())
 

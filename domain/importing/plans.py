@@ -22,9 +22,9 @@ from domain.core.text import clip
 from domain.core.times import iso
 from domain.core.urls import http_url
 from domain.core.validation import require_storable
-from domain.importing.posts import Post
+from domain.importing.posts import Post, addresses_in
 from domain.importing.privacy import public_part
-from domain.publishing.paths import stored_path
+from domain.publishing.paths import numbered_path, stored_path
 from domain.publishing.publications import judge
 
 
@@ -117,19 +117,31 @@ def held_back(config: Config, plan: Plan, now: datetime) -> list[str]:
 
 
 def _type(config: Config, post: Post) -> str:
-    own = (name for name in (post.type, post.type.removesuffix("s")) if name in config.types)
-    return (
-        "page" if post.is_page and post.type not in config.types else next(own, config.default_type)
-    )
+    is_page = post.is_page and post.type not in config.types
+    return "page" if is_page else type_named(config, post.type)
+
+
+def type_named(config: Config, name: str) -> str:
+    own = (each for each in (name, name.removesuffix("s")) if each in config.types)
+    return next(own, config.default_type)
+
+
+def known_language(config: Config, tag: str | None) -> str | None:
+    known = {each.lower(): each for each in config.languages}
+    return known.get(tag) or known.get(tag.partition("-")[0]) if tag else None
+
+
+def media_fields(config: Config) -> set[str]:
+    """The names under which any type keeps a file, or a list of them."""
+    specs = (each for type in config.types.values() for each in type.fields.items())
+    return {name for name, spec in specs if Kind.MEDIA in {spec.type, spec.of}}
 
 
 def _language(config: Config, post: Post) -> str:
     wanted = post.language or ""
-    for tag in (wanted, wanted.partition("-")[0]):
-        for known in config.languages:
-            if known.lower() == tag:
-                post.changes.get("fields", {}).pop("language", None)
-                return known
+    if known := known_language(config, wanted):
+        post.changes.get("fields", {}).pop("language", None)
+        return known
     if not post.keeps_slug:
         post.slug += f"-{wanted}"
         post.warnings.append(f"It is not linked as a translation, as `languages` lacks {wanted}.")
@@ -162,7 +174,8 @@ def _fields(type: TypeConfig, post: Post) -> dict[str, Any]:
     pending = {
         name: declared.pop(name)
         for name, value in list(declared.items())
-        if type.fields[name].type is Kind.MEDIA and not str(value).startswith("med_")
+        if Kind.MEDIA in {type.fields[name].type, type.fields[name].of}
+        and not all(each.startswith("med_") for each in addresses_in(value) or [""])
     }
     post.warnings += (
         f"Left out the field {name}: {each} is not in the library."
@@ -201,8 +214,9 @@ def _old_paths(post: Post) -> list[str]:
     paths = []
     for old in post.old_paths:
         try:
-            path = stored_path(old.replace("#", "%23"))
-            if "?" in old or is_built_in(path):
+            numbered = numbered_path(old)
+            path = numbered or stored_path(old.replace("#", "%23"))
+            if ("?" in old and not numbered) or is_built_in(path):
                 raise ValueError("It has a query, or is one of Masthead's own routes.")
         except ValueError as error:
             post.warnings.append(f"Skipped the redirect from {old!r}: {error}")

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from dateutil.parser import parse as parse_date
 
+from domain.content.bylines import imported_names
 from domain.content.states import Visibility
 from domain.core.errors import Invalid, Refusal
 from domain.core.slugs import clean_slug, slugify
@@ -39,6 +40,8 @@ class Source:
     file: Path | None = None
     url: str = ""
     old_path: str = ""
+    data: bytes = b""
+    """The file itself, if the body held it."""
 
 
 @dataclass(slots=True)
@@ -78,6 +81,13 @@ class Post:
     def byline(self) -> str | None:
         return ", ".join(filter(None, map(without_addresses, self.authors))) or None
 
+    def listed_authors(self, now: datetime) -> list[str]:
+        """Those in whose lists readers find it."""
+        is_due = not (self.draft or self.is_page) and (self.published_at or now) <= now
+        return (
+            imported_names(self.byline) if is_due and self.visibility is Visibility.PUBLIC else []
+        )
+
     def keep_back(self, because: str) -> None:
         self.draft = True
         self.warnings.append(f"{because}, so it arrives as a draft.")
@@ -108,8 +118,14 @@ class Moved:
 
     path: str
     location: str = ""
-    """With a topic, it is what follows the path of the topic's list."""
+    """For a list, it is what follows the path of the new list."""
     topic: Topic | None = None
+    vocabulary: str = ""
+    """That whose terms it listed."""
+    author: str = ""
+    section: str = ""
+    """The type, at its source, of the posts that it listed."""
+    language: str | None = None
     where: str | None = None
     """That of the post which it leads to."""
 
@@ -125,6 +141,17 @@ def attempt(where: str, read: Callable[..., Iterable[Found]], *arguments: Any) -
         return [Failed(where, str(refusal))]
     except Exception as error:
         return [Failed(where, f"It cannot be read: {error!r}")]
+
+
+def addresses_in(value: object) -> list[str]:
+    """Those in a field that holds a file or a list of them."""
+    return [each for each in (value if isinstance(value, list) else [value]) if type(each) is str]
+
+
+def with_addresses(value: object, new: Callable[[str], str]) -> object:
+    if isinstance(value, list):
+        return [with_addresses(each, new) for each in value]
+    return new(value) if isinstance(value, str) else value
 
 
 def mark(*parts: object) -> str:

@@ -7,6 +7,7 @@ from textwrap import dedent, indent
 import comrak
 
 from domain.importing import blocks
+from domain.importing.drawings import picture_of
 from domain.importing.html import to_markdown
 from domain.importing.shelf import Leftovers, Shelf
 
@@ -56,7 +57,8 @@ def without_html(markdown: str, left: Leftovers, *, shows_blocks: bool = True) -
         is_omitted = not shows_blocks and margin is not None and name != "span"
         if (
             _HIDDEN.search(start[3])
-            or name in {"script", "svg", "canvas", "template"}
+            or name in {"script", "canvas", "template"}
+            or (name == "svg" and not picture_of(source))
             or (is_omitted and not (is_wrapper and holds_markdown))
         ):
             new = left.hide(source)

@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from domain.importing import blocks
+from domain.content.commonmark import MARGIN
+from domain.importing import blocks, go_templates
+from domain.importing.html import to_markdown
 from domain.importing.shelf import Leftovers, Shelf, settled
 
 _ESCAPED = re.compile(r"(\{\{[<%]?|\{%)/\*(.*?)\*/([>%]?\}\}|%\})", re.DOTALL)
@@ -13,13 +15,23 @@ _TAG = re.compile(
 )
 _ZOLA = re.compile(r"\{([{%])\s*(\w+)\((.*?)\)\s*[}%]\}|\{%\s*end\s*%\}", re.DOTALL)
 _ZOLA_HIDDEN = re.compile(rf"(?s)\{{%\s*\w*{blocks.HIDING}\w*\(.*?\{{%\s*end\s*%\}}")
+_WORDS = "title", "caption", "text", "summary", "description", "label"
+"""Arguments that a shortcode probably showed."""
+_INNER = "\ufdd7"
 _VIDEOS = {"youtube": "https://www.youtube.com/watch?v={}", "vimeo": "https://vimeo.com/{}"}
 
 
 def expand_hugo(
-    text: str, left: Leftovers, address_of: Callable[[str], str | None], values: dict[str, Any]
+    text: str,
+    left: Leftovers,
+    address_of: Callable[[str], str | None],
+    values: dict[str, Any],
+    template_of: Callable[[str], str | None] = lambda _: None,
 ) -> str:
-    """`address_of` finds the page that a `ref` names. `values` are those that `param` reads."""
+    """`address_of` finds the page that a `ref` names. `values` are those that `param` reads.
+
+    `template_of` reads the template of one of the site's own shortcodes.
+    """
     if "{{" not in text:
         return text
     shelf = Shelf()
@@ -46,12 +58,43 @@ def expand_hugo(
             return str(values[first.lower()])
         if is_paired and re.search(blocks.HIDING, name):
             return left.hide_tag(tag[0] + inner)
-        return _common(name, given, expand(inner), is_paired) or left.hide_tag(tag[0]) + expand(
-            inner
-        )
+        inner = expand(inner)
+        if (known := _common(name, given, inner, is_paired)) is not None:
+            return known
+        template = template_of(tag[2])
+        if template and (own := _own(template, tag, inner, left)) is not None:
+            return own
+        words = [given[key] for key in _WORDS if given.get(key)]
+        words += [given["name"]] if name == "tab" and "name" in given else []
+        return left.hide_tag(tag[0]) + "\n\n".join(filter(None, (*words, inner)))
 
     text = _ESCAPED.sub(lambda tag: shelf.keep("".join(tag.groups())), text)
     return shelf.restore(settled(expand(text)))
+
+
+def _own(template: str, tag: re.Match[str], inner: str, left: Leftovers) -> str | None:
+    """What the site's own template makes of it, as Markdown."""
+    is_markdown = tag[0].startswith("{{%") or re.search("markdownify|RenderString", template)
+    is_aside = inner.strip() and (is_markdown or "<" not in inner)
+    html = go_templates.fill(template, blocks.arguments(tag[3]), _INNER if is_aside else inner)
+    if html is None:
+        return None
+    hidden = Leftovers()
+    markdown = to_markdown(html, hidden).strip()
+    if hidden or "<script" in html or not markdown or (is_aside and _INNER not in markdown):
+        return left.hide_tag(tag[0] + inner)
+    lines = inner.strip().split("\n")
+
+    def in_margin(line: re.Match[str]) -> str:
+        margin = re.sub("[^>]", " ", line[1])
+        return line[0].replace(_INNER, f"\n{margin}".join(lines))
+
+    markdown = re.sub(rf"(?m)^{MARGIN}.*{_INNER}.*", in_margin, markdown)
+    return (
+        f"\n{markdown}\n"
+        if re.search(r"<(?:div|p|h\d|[uo]l|table|block|fig|pre)", html)
+        else markdown
+    )
 
 
 def expand_zola(text: str, left: Leftovers) -> str:

@@ -81,17 +81,17 @@ class Site:
         except (LookupError, ValueError, OSError):
             raise SetupError(f"The site's time zone {name!r} is not known.") from None
 
-    @property
+    @cached_property
     def url(self) -> str:
         """Where it was served, or at least the path of that."""
         given = {key: str(self.settings.get(key) or "") for key in ("url", "baseurl", "base_url")}
         return "".join(each.rstrip("/") for each in given.values())
 
-    @property
+    @cached_property
     def prefix(self) -> str:
         return urlsplit(self.url).path
 
-    @property
+    @cached_property
     def page_size(self) -> int:
         """How many posts a page of a list had."""
         given = re.search(r"'(?:pagersize|paginate)': (\d+)", self._written)
@@ -101,17 +101,31 @@ class Site:
     def _written(self) -> str:
         return str(self.settings).lower()
 
-    @property
+    @cached_property
     def shows_html(self) -> bool:
         """Hugo leaves raw HTML out unless it is told otherwise. Its first parser did not."""
         is_told = "'unsafe': true" in self._written or "blackfriday" in self._written
         return is_told or self.generator is not Generator.HUGO
 
-    @property
+    @cached_property
     def languages(self) -> dict[str, Any]:
         listed = self.settings.get("languages") or {}
         named = listed if isinstance(listed, dict) else dict.fromkeys(listed)
         return {str(name).lower(): each or {} for name, each in named.items()}
+
+    @cached_property
+    def taxonomies(self) -> dict[str, str]:
+        """The key in front matter of each vocabulary. Authors become bylines instead."""
+        own = self.settings.get("taxonomies") or {}
+        if isinstance(own, list):  # Zola's
+            own = {str(each["name"]).removesuffix("s"): each["name"] for each in own}
+        keys = {str(name).lower(): str(key).lower() for name, key in own.items()}
+        usual = {"category": "categories", "tag": "tags"}
+        return usual | {
+            name: key
+            for name, key in keys.items()
+            if key not in {"author", "authors", *usual.values()}
+        }
 
     def place(self, path: PurePath) -> Place:
         folders, name, language = path.relative_to(self.root).parts[:-1], path.stem, None
@@ -150,6 +164,11 @@ class Site:
 
     def is_translation(self, place: Place) -> bool:
         return place.language not in {None, self.default_language}
+
+    def language_folder(self, place: Place) -> str:
+        """What the addresses of its language start with."""
+        prefixed = self.is_translation(place) or self.settings.get("defaultcontentlanguageinsubdir")
+        return f"/{place.language or self.default_language}" if prefixed else ""
 
     def excludes(self, path: PurePath) -> bool:
         if self.generator is Generator.HUGO:
@@ -231,6 +250,8 @@ class Site:
                     name, slug = self.hugo_path(name), self.hugo_path(slug)
                     names["title"] = self.hugo_path(names["title"].replace("/", "-"))
                     pattern = self._content_pattern(place)
+                elif not pattern.startswith("/"):
+                    pattern = f"{self.language_folder(place)}/{pattern}"
             case Generator.ZOLA:
                 name, slug = slugify(name, 200), slugify(slug, 200)
                 pattern = pattern or self._content_pattern(place)
@@ -292,7 +313,6 @@ class Site:
         if isinstance(patterns.get("page"), dict):
             patterns = patterns["page"]
         own = None if place.is_section else patterns.get("".join(place.folders[:1]) or "/")
-        prefixed = self.is_translation(place) or self.settings.get("defaultcontentlanguageinsubdir")
-        prefix = (place.language or self.default_language) if prefixed else ""
+        prefix = self.language_folder(place)
         end = ".html" if self.settings.get("uglyurls") is True and not place.is_section else "/"
-        return f"/{prefix}/{(own or ':sections/:slugorfilename').rstrip('/')}{end}"
+        return f"{prefix}/{(own or ':sections/:slugorfilename').rstrip('/')}{end}"

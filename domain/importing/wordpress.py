@@ -1,7 +1,7 @@
 """WordPress exports (WXR 1.0 to 1.2). Each item is parsed alone, so a broken one stops no other."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from html import unescape
 from urllib.parse import unquote, urlsplit
@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 from lxml import etree
 
 from domain.content.terms import MAX_DEPTH
+from domain.content.typed_fields import FieldSpec, Kind
 from domain.core.errors import Invalid, SetupError
 from domain.core.slugs import slugify
 from domain.importing.html import to_markdown, to_text
@@ -28,6 +29,7 @@ from domain.importing.posts import (
 from domain.importing.shelf import Leftovers
 from domain.importing.wordpress_html import Attachment, Library, as_shown, footnotes
 
+Types = Mapping[str, Mapping[str, FieldSpec]]
 MAX_ITEM_BYTES = 64 * 2**20
 _CHUNK = 2**20
 _TOKEN = re.compile(rb"<!\[CDATA\[|<!--|<item\s*>")
@@ -63,7 +65,7 @@ def read_export(
     name: str,
     read: Callable[[int], bytes],
     library: Library | None = None,
-    types: Mapping[str, Collection[str]] | None = None,
+    types: Types | None = None,
 ) -> Iterator[Found]:
     """`types` has the fields that the product declares for each of its types."""
     pieces = _pieces(name, read)
@@ -102,9 +104,7 @@ def _pieces(name: str, read: Callable[[int], bytes]) -> Iterator[tuple[int, byte
 class _Blog:
     """What an export says before its first item."""
 
-    def __init__(
-        self, name: str, head: bytes, library: Library, types: Mapping[str, Collection[str]]
-    ) -> None:
+    def __init__(self, name: str, head: bytes, library: Library, types: Types) -> None:
         self.library, self._types = library, types
         root = _ROOT.search(head)
         if not (root and b"wordpress.org/export/" in root[0]):
@@ -115,6 +115,7 @@ class _Blog:
         except Invalid as error:
             raise SetupError(f"{name}: {error}") from None
         self._url = _values(channel).get("link", "")
+        self._home = urlsplit(self._url).path.rstrip("/")
         self._authors = {
             author.get("author_login"): unescape(author.get("author_display_name", ""))
             for author in map(_values, _children(channel, "wp:author"))
@@ -127,6 +128,12 @@ class _Blog:
                 if taxonomy not in _NOT_TOPICS:
                     self._terms.setdefault((_VOCABULARIES.get(taxonomy, taxonomy), slug), details)
         self.topics = {key: self._topic(*key) for key in self._terms}
+        self._numbered = [
+            Moved(f"{self._home}/?cat={term['term_id']}", topic=topic)
+            for term in map(_values, _children(channel, "wp:category"))
+            if (topic := self.topics.get(("category", term.get("category_nicename", ""))))
+            and term.get("term_id", "").isdecimal()
+        ]
 
     def _topic(self, vocabulary: str, slug: str, name: str = "", depth: int = 1) -> Topic:
         name, description, parent = self._terms.get((vocabulary, slug), (name, "", ""))
@@ -143,10 +150,13 @@ class _Blog:
         """The lists and feeds, at WordPress's usual addresses."""
         if not self._url:
             return
-        home = urlsplit(self._url).path.rstrip("/")
+        home = self._home
         yield from (Moved(f"{home}/{old}", new) for old, new in _FEEDS.items())
+        yield from self._numbered
         for login in filter(None, self._authors):
-            yield Moved(f"{home}/author/{slugify(login)}", "/")
+            path, name = f"{home}/author/{slugify(login)}", self._authors[login] or login
+            yield Moved(path, author=name)
+            yield Moved(f"{path}/feed", "/feed.xml", author=name)
         for (vocabulary, slug), topic in self.topics.items():
             nested, above = slug, topic.parent
             while above:
@@ -251,10 +261,22 @@ class _Blog:
             elif key == "_thumbnail_id" and (picture := self.library.attachments.get(value)):
                 post.changes["fields"] |= {"image": picture.url, "image_alt": picture.alt}
             elif key in self._types.get(kind, ()):
-                post.changes["fields"][key] = value or None
+                post.changes["fields"][key] = self._field(self._types[kind][key], value)
             elif not key.startswith("_") and key != "footnotes":
                 yield Skipped("custom fields")
+        if (id := values.get("post_id", "")).isdecimal() and self._url:
+            keys = ("p", "page_id") if post.is_page else ("p",)
+            post.old_paths += (f"{self._home}/?{key}={id}" for key in keys)
         yield post
+
+    def _field(self, spec: FieldSpec, value: str) -> str | list[str] | None:
+        """A file is named by its attachment's number. Several are in commas, or as PHP has them."""
+        if Kind.MEDIA not in {spec.type, spec.of} or not value:
+            return value or None
+        ids = re.findall(r'i:\d+;(?:s:\d+:"|i:)(\d+)', value) or value.split(",")
+        known = self.library.attachments
+        urls = [known[id].url if id in known else id for id in map(str.strip, ids)]
+        return urls if spec.of else urls[0]
 
 
 def _metas(item: etree._Element) -> list[tuple[str, str]]:

@@ -20,6 +20,7 @@ WITHHELD = "withheld"
 ONCE_PUBLIC = ("renamed", "unpublished", "merged")
 """The reasons of redirects from a path at which the public could."""
 _NEEDLESS_ESCAPES = re.compile(r"(?:%(?:[89a-f].|2[de]|3\d|[46][1-9a-f]|[57][\da]|5f|7e))+", re.I)
+_NUMBERED = re.compile(r"(/[^?#]*)\?(?:[^#]*&)?((?:p|page_id|cat|author)=\d{1,18})(?:&[^#]*)?")
 
 
 class PathKind(StrEnum):
@@ -78,6 +79,12 @@ def stored_path(path: str) -> str:
     if len(stored) > MAX_PATH:
         raise ValueError(f"A path has at most {MAX_PATH:,} characters once it is encoded.")
     return stored
+
+
+def numbered_path(address: str) -> str | None:
+    """The stored form of an address such as `/?p=12`. No other query tells pages apart."""
+    found = _NUMBERED.fullmatch(address) if len(address) <= MAX_PATH else None
+    return found and f"{stored_path(found[1])}?{found[2]}"
 
 
 def absolute(url: object, base: str) -> str | None:

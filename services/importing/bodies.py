@@ -1,7 +1,7 @@
 """A site's body as Masthead's Markdown: its templates rendered, its links led to their targets."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,9 @@ from domain.core.errors import Refusal
 from domain.importing import blocks, dialects, links, shortcodes
 from domain.importing.frontmatter import FrontMatter
 from domain.importing.html import to_markdown
-from domain.importing.liquid import Liquid
-from domain.importing.posts import Moved, Post, Source
+from domain.importing.liquid import TEMPLATE, Liquid
+from domain.importing.nunjucks import Nunjucks
+from domain.importing.posts import Moved, Post, Source, addresses_in, with_addresses
 from domain.importing.raw_html import without_html
 from domain.importing.shelf import Leftovers
 from domain.importing.sites import Generator, Site
@@ -28,11 +29,17 @@ _PUBLIC_FOLDERS = "static", "public", "assets"
 
 class Bodies:
     def __init__(
-        self, site: Site, files: Callable[[], list[Path]], post_at: Callable[[Path], Post | None]
+        self,
+        site: Site,
+        files: Callable[[], list[Path]],
+        post_at: Callable[[Path], Post | None],
+        media_fields: Collection[str],
     ) -> None:
+        self._media_fields = {"image", *media_fields}
         self._site, self._files, self._post_at = site, files, post_at
         self._root, self._home = Path(site.root), Path(site.home)
         self._liquid = Liquid(self._include, self._named)
+        self._nunjucks = Nunjucks(self._include, self._named)
         self._path = self._root
         self._moved: list[Moved] = []
         self._missing: list[str] = []
@@ -41,11 +48,12 @@ class Bodies:
         """Rewrite the post, and return the redirects that its links count on."""
         self._path, self._moved, self._missing, left = path, [], [], Leftovers()
         generator, body = self._site.generator, self._expand(text, post, left)
-        if path.suffix == ".html":
+        if path.suffix in {".html", ".njk", ".liquid"}:
             body = to_markdown(body, left)
         else:
             body = dialects.without_mdx(body, left) if path.suffix == ".mdx" else body
             body = dialects.without_kramdown(body) if generator is Generator.JEKYLL else body
+            body = body if generator is Generator.UNKNOWN else dialects.with_dollars(body)
             body = without_html(body, left, shows_blocks=self._site.shows_html)
             body = dialects.with_callouts(body, left)
             body = dialects.with_heading_ids(body, only_linked=generator is Generator.UNKNOWN)
@@ -53,8 +61,9 @@ class Bodies:
         if _LOCAL_LINK.search(body) or (post.origin and urlsplit(post.origin).netloc in body):
             body = links.rewrite(body, lambda url, shown: self._link(post, url, shown))
         post.changes["body"] = body
-        if isinstance(image := post.changes["fields"].get("image"), str):
-            post.changes["fields"]["image"] = self._link(post, image, is_image=True)
+        fields = post.changes["fields"]
+        for key in self._media_fields & fields.keys():
+            fields[key] = with_addresses(fields[key], lambda url: self._link(post, url, True))
         post.warnings += left.warnings(text)
         for name in dict.fromkeys(self._missing):
             line = text.count("\n", 0, max(text.find(name), 0)) + 1
@@ -63,13 +72,15 @@ class Bodies:
 
     def _expand(self, text: str, post: Post, left: Leftovers) -> str:
         body: str = post.changes["body"]
-        if "{{" not in body and "{%" not in body:
+        if not TEMPLATE.search(body):
             return body
         values = FrontMatter(text, self._site.defaults(self._path)).values
         match self._site.generator:
             case Generator.HUGO:
                 shared = {k.lower(): v for k, v in self._site.settings.get("params", {}).items()}
-                return shortcodes.expand_hugo(body, left, self._named, shared | values)
+                return shortcodes.expand_hugo(
+                    body, left, self._named, shared | values, self._shortcode
+                )
             case Generator.ZOLA:
                 return shortcodes.expand_zola(body, left)
             case Generator.JEKYLL if values.get("render_with_liquid") is not False:
@@ -78,8 +89,19 @@ class Bodies:
                 )
                 return self._liquid.render(body, {"site": site, "page": values | _seen(post)}, left)
             case Generator.ELEVENTY if values.get("templateengineoverride") not in {"md", False}:
-                return self._liquid.render(body, self._data | values | {"page": _seen(post)}, left)
+                engines = values.get("templateengineoverride") or self._path.suffix
+                engines = self._site.settings["engine"] if engines == ".md" else str(engines)
+                engine = self._nunjucks if "njk" in engines else self._liquid
+                return engine.render(body, self._data | values | {"page": _seen(post)}, left)
         return body
+
+    def _shortcode(self, name: str) -> str | None:
+        """The site's own template, else its theme's."""
+        themes = addresses_in(self._site.settings.get("theme"))
+        homes = [self._home, *(self._home / "themes" / theme for theme in themes)]
+        places = (h / f"layouts/{s}shortcodes/{name}.html" for h in homes for s in ("_", ""))
+        found = (file_within(self._home, place) for place in places)
+        return next((read_text(file) for file in found if file), None)
 
     @cached_property
     def _jekyll_site(self) -> dict[str, Any]:

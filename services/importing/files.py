@@ -1,9 +1,11 @@
 """Bringing the pictures and files that posts name into the media library."""
 
 import re
+from base64 import b64decode
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
@@ -14,8 +16,11 @@ import httpx
 from domain.content.config import is_built_in
 from domain.core.actors import Actor
 from domain.core.errors import Invalid, Refusal
+from domain.core.ids import new_id
+from domain.core.text import clip
 from domain.importing import links
-from domain.importing.posts import Post, Source
+from domain.importing.plans import media_fields
+from domain.importing.posts import Post, Source, addresses_in, with_addresses
 from domain.media.settings import MediaConfig
 from domain.publishing.paths import Redirect, stored_path
 from services.content.product import Product
@@ -32,6 +37,7 @@ _FILE = re.compile(
     r"(?i)\.(?:jpe?g|png|gif|webp|avif|svg|pdf|mp[34]|m4[av]|ogg|wav|flac|mov|webm|rtf|zip"
     r"|docx?|xlsx?|pptx?|od[tsp])(?![\w/-])"
 )
+_INLINE = re.compile(r"data:image/([a-z]+)(?:\+xml)?;base64,([\w+/=]+)")
 _SIZE = re.compile(r"-(?:\d+x\d+|scaled)(?=\.\w+$)|(?<=/)size/w\d+(?:h\d+)?/")
 """What WordPress and Ghost add to the address of a picture for a smaller copy of it."""
 
@@ -53,6 +59,7 @@ class Files:
         self._uploads, self._dry_run = uploads and uploads.resolve(), dry_run
         self._http: httpx.AsyncClient | None = open_client(public_only=True) if download else None
         self._ids: dict[Path | str, str] = {}
+        self._media_fields = {"image", *media_fields(product.config)}
         self._redirected: set[str] = set()
         self.count = 0
 
@@ -63,27 +70,32 @@ class Files:
     async def bring(self, post: Post) -> None:
         """Name its files by their ids. One that cannot be had stays as it was named."""
         fields = post.changes.get("fields", {})
-        image = fields.get("image") if isinstance(fields.get("image"), str) else ""
+        names = self._media_fields & fields.keys()
 
         def note(url: str, is_image: bool) -> str:
-            if url not in post.files and (source := self._on_old_site(post, url, is_image)):
+            source = url not in post.files and (
+                _inline(url) or self._on_old_site(post, url, is_image)
+            )
+            if source:
                 post.files[url] = source
             return url
 
         if "![" in post.changes["body"] or _FILE.search(post.changes["body"]):
             links.rewrite(post.changes["body"], note)
-        note(image, is_image=True)
+        for url in (url for name in names for url in addresses_in(fields[name])):
+            if not url.startswith("med_"):
+                note(url, is_image=True)
         ids, absent = {}, []
         for url, source in post.files.items():
             try:
-                if not (source.file or (self._http and source.url)):
+                if not (source.file or source.data or (self._http and source.url)):
                     absent.append(url)
-                elif id := await self._id(source):
-                    ids[url] = id
+                else:
+                    ids[url] = await self._id(source)
             except (Refusal, OSError, Unreachable) as error:
                 if isinstance(error, Refusal) and error.status >= 500:
                     raise
-                post.warnings.append(f"Skipped the file {url}. {error}")
+                post.warnings.append(f"Skipped the file {clip(url, 200)}. {error}")
         if absent and not any(absent[0] in warning for warning in post.warnings):
             advice = "Not in the library, for want of --uploads or --download"
             post.warnings.append(f"{advice}: {', '.join(absent)}")
@@ -91,7 +103,7 @@ class Files:
             post.changes["body"] = links.rewrite(
                 post.changes["body"], lambda url, _: f"media:{ids[url]}" if url in ids else url
             )
-            fields |= {"image": ids[image]} if image in ids else {}
+            fields |= {n: with_addresses(fields[n], lambda url: ids.get(url, url)) for n in names}
 
     def _on_old_site(self, post: Post, url: str, is_image: bool) -> Source | None:
         origin = self._origin or post.origin
@@ -120,8 +132,8 @@ class Files:
                     yield file_within(self._uploads, self._uploads.joinpath(*names[start:]))
 
     async def _id(self, source: Source) -> str:
-        """Empty in a dry run, for a file that the library lacks."""
-        product, key, old = self._product, source.file or source.url, ""
+        """In a dry run, a file that the library lacks gets an id that names nothing."""
+        product, key, old = self._product, source.file or source.url or source.old_path, ""
         with suppress(ValueError):
             old = stored_path(source.old_path)
         is_free = bool(old) and old != "/" and not is_built_in(old) and old not in self._redirected
@@ -142,12 +154,14 @@ class Files:
 
     async def _upload(self, source: Source, earlier: str) -> str:
         product = self._product
-        if self._dry_run and not source.file:
+        if self._dry_run and not (source.file or source.data):
             self.count += 1
-            return ""
+            return new_id("med", product.now())
         file: IO[bytes]
         with source.file.open("rb") if source.file else TemporaryFile() as file:
-            if not source.file:
+            if source.data:
+                file.write(source.data)
+            elif not source.file:
                 await self._download(source.url, file)
             name = source.file.name if source.file else unquote(source.old_path)
             upload = await uploading.examine(product, file, name)
@@ -155,9 +169,9 @@ class Files:
             if earlier in known and known[earlier].digest == upload.digest:
                 return earlier
             self.count += 1
-            return (
-                "" if self._dry_run else (await uploading.add(product, self._actor, upload, {})).id
-            )
+            if self._dry_run:
+                return new_id("med", product.now())
+            return (await uploading.add(product, self._actor, upload, {})).id
 
     async def _download(self, url: str, file: IO[bytes]) -> None:
         assert self._http
@@ -173,6 +187,15 @@ class Files:
         if not answer.ok:
             raise Invalid("download", f"The old site answered {answer.status}.")
         file.write(answer.body)
+
+
+def _inline(url: str) -> Source | None:
+    """A picture that is its own address. A path made from its bytes lets a later run find it."""
+    if found := _INLINE.fullmatch(url):
+        with suppress(ValueError):
+            data = b64decode(found[2])
+            return Source(old_path=f"/inline/{sha256(data).hexdigest()[:32]}.{found[1]}", data=data)
+    return None
 
 
 def _host(name: str) -> str:

@@ -3,24 +3,30 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from domain.core.errors import Refusal, SetupError
+from domain.core.errors import Invalid, Refusal, SetupError
 from domain.core.slugs import slugify
+from domain.core.urls import http_url
+from domain.importing import blocks
 from domain.importing.frontmatter import FrontMatter
 from domain.importing.markdown import cascaded, read_post
-from domain.importing.posts import Found, Moved, Post, Skipped, attempt
+from domain.importing.posts import Found, Moved, Post, Skipped, addresses_in, attempt
 from domain.importing.sites import Generator
+from domain.publishing.paths import split_path, stored_path
 from services.importing.bodies import Bodies
-from services.importing.site_settings import read_data, read_text, site_around
+from services.importing.site_settings import file_within, read_data, read_text, site_around
 
 SUFFIXES = {".md", ".markdown", ".mdown", ".mkd", ".mdx"}
-_OTHER_MARKUP = {".adoc", ".asciidoc", ".org", ".rmd", ".rst", ".textile", ".njk"}
+_OTHER_MARKUP = {".adoc", ".asciidoc", ".org", ".rmd", ".rst", ".textile", ".astro"}
+_TEMPLATES = {".njk", ".liquid"}
+_LISTS = re.compile(r"\b(?:collections|pagination)\b|permalink.*\.(?!html)\w+\W*$", re.MULTILINE)
+"""A template with this makes lists, or a file that is no page."""
 _NOT_CONTENT = {"node_modules", "_site", "_includes", "_layouts", "_data", "_sass"}
 
 
@@ -34,7 +40,7 @@ _FEEDS = {
 
 
 class Folder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, media_fields: Collection[str] = ()) -> None:
         path = path.resolve()
         self._top = path if path.is_dir() else path.parent
         self._site = site = site_around(self._top)
@@ -43,9 +49,10 @@ class Folder:
         if not self.files:
             raise SetupError(f"{path} holds no .md or .markdown file.")
         self._indexes, self._is_bundle = cache(_indexes), cache(_has_index)
+        self._own_url = cache(self._url_of_term)
         self._data = cache(_directory_data)
         self._all = cache(lambda: sorted(self._walk(Path(site.root))))
-        self._bodies = Bodies(site, self._all, lru_cache(5000)(self._other))
+        self._bodies = Bodies(site, self._all, lru_cache(5000)(self._other), media_fields)
         self._moved: set[str] = set()
         self._listed = Counter[str]()
 
@@ -62,14 +69,34 @@ class Folder:
 
     def _read(self, path: Path) -> Iterator[Found]:
         text = read_text(path)
+        if what := self._not_a_page(path, text):
+            yield Skipped(what, where=self._where(path))
+            return
         found = self._post(path, text)
         moved = []
-        if isinstance(found, Post):
+        if isinstance(found, Post) and (target := found.changes["fields"].get("redirect_to")):
+            moved = [] if found.draft else _redirects(found, target)
+            found = Skipped("pages that became redirects")
+        elif isinstance(found, Post):
             moved = self._bodies.convert(path, text, found)
             moved += [] if found.draft else self._lists(path, found)
         yield found
         yield from (each for each in moved if each.path not in self._moved)
         self._moved.update(each.path for each in moved)
+
+    def _not_a_page(self, path: Path, text: str) -> str | None:
+        generator = self._site.generator
+        if path.suffix in _TEMPLATES and generator is not Generator.ELEVENTY:
+            return f"{path.suffix} files"
+        if path.suffix in _TEMPLATES and _LISTS.search(text):
+            return "templates of lists and feeds"
+        is_static = path.suffix == ".html" and not text.startswith("---")
+        is_post = {"_posts", "_drafts"} & set(path.parts)
+        return (
+            "static HTML files"
+            if is_static and generator is Generator.JEKYLL and not is_post
+            else None
+        )
 
     def _post(self, path: Path, text: str) -> Post | Skipped:
         given, is_hidden = self._inherited(path)
@@ -108,29 +135,57 @@ class Folder:
             return []
         moved = [Moved(f"{site.prefix}/{name}", "/feed.xml") for name in _FEEDS[site.generator]]
         place, is_hugo = site.place(path), site.generator is Generator.HUGO
-        home = site.prefix + (f"/{place.language}" if site.is_translation(place) else "")
+        language = place.language or site.default_language
+        home = site.prefix + site.language_folder(place)
         named = site.hugo_path if is_hugo else slugify
-        lists = [Moved(home, "/")]
+        old = partial(Moved, language=language if site.is_translation(place) else None)
+
+        def at(plural: str, name: str) -> str:
+            own = self._own_url(plural, named(name), place.language) if is_hugo else ""
+            if own:
+                return (site.prefix if own[0] == "/" else f"{home}/") + own.rstrip("/")
+            return home + site.term_address(plural, named(name))
+
+        lists = [old(home)]
+        moved += [old(f"{site.prefix}/{language}")] if is_hugo and site.languages else []
         for topic in post.topics:
-            plural = "tags" if topic.vocabulary == "tag" else "categories"
-            old = site.term_address(plural, named(topic.name))
-            lists += [Moved(home + old, topic=topic), Moved(f"{home}/{plural}", "/")]
+            lists.append(old(at(site.taxonomies[topic.vocabulary], topic.name), topic=topic))
+        used = {topic.vocabulary for topic in post.topics}
+        for vocabulary, plural in site.taxonomies.items():
+            if is_hugo or vocabulary in used:  # Hugo lists an empty one too
+                lists.append(old(f"{home}/{plural}", vocabulary=vocabulary))
         if site.generator in {Generator.HUGO, Generator.ZOLA, Generator.ELEVENTY}:
-            lists += (Moved(f"{home}/{named(section)}", "/") for section in place.folders[:1])
-            lists += (Moved(f"{home}/authors/{named(name)}", "/") for name in post.authors)
-            lists += [Moved(f"{home}/authors", "/")] if post.authors else []
-        lists += (Moved(f"{home}/{route}".rstrip("/"), "/") for route in site.routes.values())
-        for each in dict.fromkeys(lists):
-            moved.append(each)
+            section = "" if post.is_page and not place.is_section else post.type
+            lists += (old(f"{home}/{named(name)}", section=section) for name in place.folders[:1])
+            lists += (old(at("authors", name), author=name) for name in post.authors)
+            lists += [old(f"{home}/authors")] if post.authors else []
+        for name, route in site.routes.items():
+            if name in place.folders[1:2]:
+                lists.append(old(f"{home}/{route}".rstrip("/"), section=post.type))
+        for each in {each.path: each for each in lists}.values():
             self._listed[each.path] += 1
-            page = (self._listed[each.path] - 1) // site.page_size + 1
+            page, rest = divmod(self._listed[each.path] - 1, site.page_size)
+            if rest:
+                continue
+            moved.append(each)
             if is_hugo:
-                moved.append(Moved(f"{each.path}/index.xml", "/feed.xml", each.topic))
-                moved.append(replace(each, path=f"{each.path}/page/{page}"))
+                feed = replace(each, path=f"{each.path}/index.xml", location="/feed.xml")
+                moved += [
+                    replace(feed, vocabulary=""),
+                    replace(each, path=f"{each.path}/page/{page + 1}"),
+                ]
             elif "paginate" in site.settings and each.path == home:
                 pattern = str(site.settings.get("paginate_path") or "page:num").lstrip("/")
-                moved.append(Moved(f"{home}/{pattern.replace(':num', str(page))}", "/"))
+                moved.append(Moved(f"{home}/{pattern.replace(':num', str(page + 1))}"))
         return moved
+
+    def _url_of_term(self, plural: str, slug: str, language: str | None) -> str:
+        """A term of Hugo's may have a file that gives its list an address."""
+        name = f"_index.{language}.md" if language else "_index.md"
+        file = file_within(Path(self._site.home), Path(self._site.root, plural, slug, name))
+        with suppress(Refusal):  # it is reported in its own turn
+            return FrontMatter(read_text(file)).first("url") if file else ""
+        return ""
 
     def _is_resource(self, path: Path) -> bool:
         """Hugo serves only the index of a bundle as a page, and nothing in the folders below."""
@@ -172,14 +227,20 @@ class Folder:
             if generator is Generator.HUGO or {"_posts", "_drafts"} & set(path.parts):
                 return True
             is_home = path.parent == self._site.root and path.stem == "index"
-            return generator is Generator.JEKYLL and not is_home and _has_front_matter(path)
-        return path.suffix.lower() in SUFFIXES | _OTHER_MARKUP and path.is_file()
+            return generator is Generator.JEKYLL and not is_home
+        return path.suffix.lower() in SUFFIXES | _OTHER_MARKUP | _TEMPLATES and path.is_file()
 
 
-def _has_front_matter(path: Path) -> bool:
-    with suppress(OSError), path.open("rb") as file:
-        return file.read(3) == b"---"
-    return False
+def _redirects(post: Post, target: object) -> list[Moved]:
+    """For a page of Jekyll's that only leads elsewhere."""
+    written = "".join(addresses_in(target)[:1]).strip()
+    try:
+        path, rest = split_path(written)
+        is_local = written.startswith("/")
+        location = stored_path(path) + blocks.destination(rest) if is_local else http_url(written)
+    except ValueError as error:
+        raise Invalid("redirect_to", str(error)) from None
+    return [Moved(old, location) for old in post.old_paths]
 
 
 def _indexes(folder: Path) -> list[FrontMatter]:

@@ -16,12 +16,12 @@ from domain.content.states import State
 from domain.content.terms import TermRef
 from domain.core.actors import Actor, Role
 from domain.core.errors import Refusal, SetupError
-from domain.core.slugs import numbered
-from domain.core.urls import encode_segment
+from domain.core.slugs import numbered, slugify
+from domain.importing.lists import location_of
 from domain.importing.plans import Outcome, Plan, Siblings, held_back, plan
 from domain.importing.posts import Failed, Found, Moved, Post, Skipped, Topic
 from domain.publishing.changes import Cause
-from domain.publishing.paths import BROWSE, Redirect, stored_path
+from domain.publishing.paths import Redirect, numbered_path, stored_path
 from services.content.product import Product, UnitOfWork
 from services.content.rendering import render
 from services.importing.files import Files
@@ -83,6 +83,8 @@ class Import:
         self._claimed: set[str] = set()
         """The entries that a post of this run stands for, and that no other post can."""
         self._taken: set[str] = set()
+        self._authors: set[str] = set()
+        """The slugs of those who have a list of posts."""
         self._numbering: dict[str, Iterator[str]] = {}
         """For each path that was taken, the slugs that have not been tried."""
 
@@ -112,6 +114,7 @@ class Import:
                     case Post():
                         batch.append(each)
                         size += len(each.changes["body"])
+                        self._authors.update(map(slugify, each.listed_authors(product.now())))
                 if len(batch) == BATCH or size > BATCH_CHARACTERS:
                     await self._import(batch)
                     batch, size = [], 0
@@ -205,21 +208,20 @@ class Import:
         product, wanted = self._product, {}
         for each in moved:
             with suppress(ValueError):
-                if not is_built_in(path := stored_path(each.path)) and path != "/":
+                path = numbered_path(each.path) or stored_path(each.path)
+                if not is_built_in(path) and path != "/":
                     wanted[path] = each
         self._taken |= await product.read(product.store(PathStore).used, list(wanted))
         redirects = []
         for path, each in wanted.items():
-            entry_id, location = self._entries.get(each.where or ""), each.location
+            entry_id, term = self._entries.get(each.where or ""), None
             if path in self._taken or (each.where and not entry_id):
                 continue
-            if each.topic:
-                if each.topic.vocabulary not in product.config.vocabularies:
-                    continue
-                if not (term := await self._term(each.topic, each.path)):
-                    continue
-                location = f"/{BROWSE}/{term.vocabulary}/{encode_segment(term.slug)}{location}"
-            redirects.append(Redirect(path, entry_id, "imported", product.now(), location or None))
+            if each.topic and each.topic.vocabulary in product.config.vocabularies:
+                term = await self._term(each.topic, each.path)
+            location = None if entry_id else location_of(product.config, each, term, self._authors)
+            if (location or "").rstrip("/") != path:
+                redirects.append(Redirect(path, entry_id, "imported", product.now(), location))
         self._report.redirects += len(redirects)
         if not self._dry_run:
             await redirect(product, self._actor, redirects)

@@ -19,7 +19,7 @@ PARSERS: dict[str, Callable[[str], Any]] = {
     ".yml": yaml.safe_load,
     ".json": json.loads,
 }
-_HUGO_PARTS = "params", "languages", "permalinks", "markup", "frontmatter", "cascade"
+_HUGO_PARTS = "params", "languages", "permalinks", "markup", "frontmatter", "cascade", "taxonomies"
 
 
 def site_around(folder: Path) -> Site:
@@ -56,9 +56,8 @@ def _eleventy(root: Path, _: Path) -> Site | None:
     ]
     start = f"{content.name}/"
     ignored = [line.removeprefix("./").removeprefix(start) for line in lines if line]
-    return Site(
-        content if content.is_relative_to(root) else root, Generator.ELEVENTY, {"exclude": ignored}
-    )
+    settings = {"exclude": ignored, "engine": _option(script, "markdownTemplateEngine")}
+    return Site(content if content.is_relative_to(root) else root, Generator.ELEVENTY, settings)
 
 
 def _hugo_or_zola(root: Path, folder: Path) -> Site | None:

@@ -20,6 +20,7 @@ from domain.publishing.paths import (
     Redirect,
     Resolution,
     absolute,
+    numbered_path,
     split_path,
     stored_path,
 )
@@ -42,9 +43,16 @@ _UNDER_A_TERM = re.compile(rf"((?:/[\w-]+)?/{BROWSE}/(\w+)/)((?:(?!%00)[^/])+)(/
 async def resolve(product: Product, actor: Actor, path: str) -> Resolution:
     """A path that leads to what the actor may not see is one that leads nowhere."""
     try:
-        path = stored_path(path)
+        numbered, path = numbered_path(path), stored_path(path)
     except ValueError:
         return _NOTHING
+    if numbered and (found := await at_path(product, actor, numbered)) is not _NOTHING:
+        return found
+    return await at_path(product, actor, path)
+
+
+async def at_path(product: Product, actor: Actor, path: str) -> Resolution:
+    """The same, for exactly this stored path."""
     if live := await product.batched(product.store(PublicationStore).by_path).get(path):
         ref = visible(live, actor.clearance)
         return Resolution(PathKind.PUBLICATION, ref) if ref else _NOTHING
@@ -165,6 +173,6 @@ async def _destination(unit: UnitOfWork, path: str, to: str) -> tuple[str | None
 
 def _checked(path: str, field: str) -> str:
     try:
-        return stored_path(path)
+        return (field == "path" and numbered_path(path)) or stored_path(path)
     except ValueError as error:
         raise Invalid(field, str(error)) from None
