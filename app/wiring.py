@@ -60,6 +60,7 @@ from stores.media.files import FileStore
 from stores.media.originals import OriginalStore
 from stores.publishing.listings import ListingStore
 from stores.publishing.paths import PathStore
+from stores.publishing.preloading import PreloadStore
 from stores.publishing.publications import PublicationStore
 from stores.reading.events import EventStore
 from stores.reading.neighbours import NeighbourStore
@@ -102,7 +103,7 @@ STORES: list[StoreClass] = [
     *(EntryStore, RevisionStore, TermStore, DiscussionStore),  # content
     TranslationStore,
     *(MediaStore, OriginalStore, FileStore),  # media
-    *(PathStore, PublicationStore, ListingStore),  # publishing
+    *(PathStore, PublicationStore, ListingStore, PreloadStore),  # publishing
     *(DraftStore, SubmissionStore, PreviewStore, ReleaseStore, JobStore, IntentStore),  # editing
     *(FileUseStore, AiDraftStore),
     *(SearchIndexStore, FinderStore, LinkStore),  # search

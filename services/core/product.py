@@ -102,16 +102,15 @@ class Product(Generic[C]):
 
     @asynccontextmanager
     async def transaction(self, actor: Actor) -> AsyncIterator[UnitOfWork[C]]:
-        """The one way to get a unit of work, so that none commits with writes unsent."""
+        """The one way to get a unit of work."""
         claim = actor.claim if isinstance(actor, KeyedActor) and not actor.claim.committed else None
         records = self.store(IdempotencyStore)
         async with self.db.transaction() as conn:
             if claim and not await records.add(conn, claim.record):
                 claim.taken = True
                 raise Conflict("idempotency.already_applied", "This mutation has taken effect.")
-            unit = UnitOfWork(self, conn, actor, self.now())
+            unit = UnitOfWork(self, conn, actor, self.now(), conn.buffer)
             yield unit
-            await unit.flush()
             if claim and unit.entry_id:
                 claim.record.entry_id = unit.entry_id
                 await records.update(conn, claim.record)

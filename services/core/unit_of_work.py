@@ -14,8 +14,8 @@ from services.core.hooks import Hook
 from stores.core import database
 from stores.core.audit import AuditStore
 from stores.core.idempotency import IdempotencyRecord
-from stores.core.sql import Writes
 from stores.core.state import StateStore
+from stores.core.writes import Writes
 
 if TYPE_CHECKING:
     from services.core.product import Product
@@ -47,7 +47,7 @@ class UnitOfWork(Generic[C]):
     conn: database.Connection
     actor: Actor
     now: datetime
-    writes: Writes = field(default_factory=Writes)
+    writes: Writes
     audit_context: dict[str, Any] = field(default_factory=dict)
     """The job or release on whose behalf it acts. Each of its audit records says so."""
     entry_id: str | None = None
@@ -72,7 +72,7 @@ class UnitOfWork(Generic[C]):
             await handle(self, event)
 
     async def flush(self) -> None:
-        await self.writes.flush(self.conn)
+        await self.writes.flush()
 
     async def lock(self, name: str) -> None:
         """Hold the named lock alone until the transaction ends."""
@@ -87,7 +87,5 @@ class UnitOfWork(Generic[C]):
     @asynccontextmanager
     async def savepoint(self, actor: Actor, *, keep: bool = True) -> AsyncIterator[Self]:
         """Give a part of the work that an error undoes alone. Without `keep`, it always is."""
-        part = replace(self, actor=actor, writes=Writes(), audit_context={})
-        async with database.savepoint(self.conn, keep=keep):
-            yield part
-            await part.flush()
+        async with self.writes.savepoint(keep=keep):
+            yield replace(self, actor=actor, audit_context={})

@@ -53,7 +53,6 @@ async def take_back(unit: UnitOfWork, entry: Entry, changed: int, before: int) -
     undone, earlier = await get(changed), await get(before)
     for work, waiting in await open_work(unit, entry, changed):
         new = await _without(unit, entry, undone, earlier, work)
-        await unit.flush()
         head = await get(entry.head)
         if new.content.same_as(work.content) and (waiting or work.number == head.number):
             continue

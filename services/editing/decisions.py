@@ -19,6 +19,7 @@ from services.content.access import lock_entry, require_own
 from services.content.product import Product, UnitOfWork
 from services.content.rendering import render
 from services.editing import intents
+from services.editing.group_commit import Target, commit
 from services.publishing.blockers import require_publishable
 from services.publishing.hooks import PURGED
 from services.publishing.projection import refresh, store, transition
@@ -107,10 +108,13 @@ async def publish(
     product: Product, actor: Actor, entry_id: str, number: int, expected_live: int | None
 ) -> Entry:
     actor.require(Role.EDITOR)
-    async with product.transaction(actor) as unit:
+
+    async def change(unit: UnitOfWork) -> Entry:
         entry = await lock_entry(unit, entry_id)
         entry.expect_live(expected_live)
         return await show(unit, entry, number)
+
+    return await commit(product, actor, Target(entry_id, revision=number), change)
 
 
 async def unpublish(product: Product, actor: Actor, entry_id: str) -> Entry:

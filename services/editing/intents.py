@@ -14,7 +14,6 @@ from stores.editing.jobs import JobStore
 
 async def plan(unit: UnitOfWork, entry_ids: list[str]) -> dict[str, int]:
     """Note that these locked entries have plans, and return what a plan made now has seen."""
-    await unit.flush()
     await unit.store(IntentStore).mark_planned(unit.conn, entry_ids)
     latest = await unit.store(AuditStore).latest(unit.conn, entry_ids)
     return {entry_id: position or 0 for entry_id, position in latest.items()}
@@ -33,7 +32,6 @@ async def end_overtaken_jobs(unit: UnitOfWork, entry_id: str) -> None:
     jobs = await product.store(JobStore).waiting(unit.conn, [entry_id])
     if not (jobs := [job for job in jobs if job.id != unit.audit_context.get("job")]):
         return
-    await unit.flush()
     found = await objections(unit.conn, product, [job.intent for job in jobs])
     for job, refusal in zip(jobs, found, strict=True):
         if isinstance(refusal, Overtaken):

@@ -91,7 +91,8 @@ async def _require_no_plan(unit: UnitOfWork, entry: Entry) -> None:
     plans = [(job.intent, {"jobId": job.id}) for job in jobs if job.entry_id]
     plans += [(m.intent(due.get(m.release_id)), {"releaseId": m.release_id}) for m in members]
     plans = [(p, ids) for p, ids in plans if p.revision or (p.due and p.due < unit.now)]
-    await unit.flush()
+    if not plans:
+        return
     objections = await intents.objections(unit.conn, unit.product, [plan for plan, _ in plans])
     for (_, names), objection in zip(plans, objections, strict=True):
         if not isinstance(objection, Overtaken):

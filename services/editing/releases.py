@@ -17,9 +17,11 @@ from services.content.access import require_own
 from services.content.product import Product, UnitOfWork
 from services.core.batching import grouped
 from services.editing import carrying, decisions, forecasts, intents
+from services.publishing.batches import in_batches
 from stores.content.entries import EntryStore
 from stores.content.reach import reach_of
 from stores.content.revisions import RevisionStore
+from stores.editing.intents import IntentStore
 from stores.editing.jobs import JobStore
 from stores.editing.releases import ReleaseStore
 
@@ -106,7 +108,8 @@ async def require_none_deleted(unit: UnitOfWork, release_id: str) -> None:
 async def put_out(unit: UnitOfWork, release: Release, due: datetime | None) -> None:
     members, entries = await _lock_members(unit, release)
     seen = await intents.plan(unit, list(entries))
-    for member in members:
+    await unit.store(IntentStore).preload(unit.conn, [member.intent(due) for member in members])
+    async for member in in_batches(unit, members, lambda m: (entries[m.entry_id], m.revision)):
         entry, intent = entries[member.entry_id], member.intent(due)
         member.previous, member.seen = entry.live, seen[entry.id]
         with _blaming(entry):
@@ -128,7 +131,8 @@ async def roll_back(product: Product, actor: Actor, release_id: str) -> Release:
         release = await product.store(ReleaseStore).lock(unit.conn, release_id, unit.actor)
         release.require(ReleaseState.PUBLISHED)
         members, entries = await _lock_members(unit, release)
-        for member in members:
+        await unit.store(IntentStore).preload(unit.conn, [member.rollback for member in members])
+        async for member in in_batches(unit, members, lambda m: (entries[m.entry_id], m.previous)):
             with _blaming(entry := entries[member.entry_id]):
                 entry = await decisions.show(unit, entry, member.previous, member.rollback)
                 if member.revision and member.previous:

@@ -26,12 +26,14 @@ from services.content.access import lock_entry, require_editable
 from services.content.product import Product, UnitOfWork
 from services.content.rendering import render
 from services.editing.decisions import decide
+from services.editing.group_commit import Target, commit
 from services.media import showing
 from services.publishing.hooks import HEAD_CHANGED
 from services.publishing.projection import store
 from stores.content.entries import EntryStore
 from stores.content.revisions import RevisionStore
 from stores.publishing.paths import PathStore
+from stores.publishing.preloading import PreloadStore
 
 
 @dataclass(slots=True)
@@ -60,10 +62,13 @@ async def create_entry(
 ) -> Entry:
     require_writer(actor, publish)
     type = product.config.known_type(type)
-    async with product.transaction(actor) as unit:
+
+    async def change(unit: UnitOfWork) -> Entry:
         entry = new_entry(unit, type, language)
         entry.visibility = visibility
         return await save(unit, entry, None, await prepare(unit, entry, None, changes), publish)
+
+    return await commit(product, actor, Target(), change)
 
 
 async def save_revision(
@@ -77,7 +82,8 @@ async def save_revision(
     merge: bool,
 ) -> Entry:
     require_writer(actor, publish)
-    async with product.transaction(actor) as unit:
+
+    async def change(unit: UnitOfWork) -> Entry:
         entry = await lock_entry(unit, entry_id)
         if not merge:
             entry.expect_head(expected)
@@ -85,6 +91,8 @@ async def save_revision(
         return await save_onto(
             unit, entry, base, await prepare(unit, entry, base, changes), publish
         )
+
+    return await commit(product, actor, Target(entry_id, revision=expected), change)
 
 
 async def upsert_entry(
@@ -100,10 +108,13 @@ async def upsert_entry(
 ) -> Entry:
     require_writer(actor, publish)
     type, slug = product.config.known_type(type), _checked_slug(slug, "slug")
-    async with product.transaction(actor) as unit:
-        entry = await _lock_by_slug(unit, type, slug, product.config.known_language(language))
+    language = product.config.known_language(language)
+    path = product.config.path(type, slug, language)
+
+    async def change(unit: UnitOfWork) -> Entry:
+        entry = await _lock_by_slug(unit, type, slug, language, path)
         if entry is None:
-            entry, head, changes = new_entry(unit, type, language), None, {"slug": slug, **changes}
+            entry, head = new_entry(unit, type, language), None
         else:
             require_editable(unit.actor, entry)
             head = await product.store(RevisionStore).get(unit.conn, entry.id, entry.head)
@@ -113,19 +124,25 @@ async def upsert_entry(
             # The caller's own head may be a merge, and so hold the work of others too.
             behind = await unpublished(unit, entry, head, whole=publish)
             require_seen(entry, entry.live or 0, [r for r in behind if r.author != actor.id])
-        return await save(unit, entry, head, await prepare(unit, entry, head, changes), publish)
+        given = changes if head else {"slug": slug, **changes}
+        return await save(unit, entry, head, await prepare(unit, entry, head, given), publish)
+
+    return await commit(product, actor, Target(path=path), change)
 
 
 async def revert(
     product: Product, actor: Actor, entry_id: str, to: int, expected: int, *, publish: bool
 ) -> Entry:
     require_writer(actor, publish)
-    async with product.transaction(actor) as unit:
+
+    async def change(unit: UnitOfWork) -> Entry:
         entry = await lock_entry(unit, entry_id)
         target = await product.store(RevisionStore).get(unit.conn, entry_id, to)
         entry.expect_head(expected)
         copy = Edit(target.content, f"Revert to revision {to}", RevisionKind.REVERT, to)
         return await save(unit, entry, None, copy, publish)
+
+    return await commit(product, actor, Target(entry_id, revision=to), change)
 
 
 def new_entry(unit: UnitOfWork, type: str, language: str | None = None) -> Entry:
@@ -216,7 +233,8 @@ async def save(
 
     if not entry.head:  # first, as a check can send the waiting writes, which name the entry
         await references.require_room(unit, entry)
-        await unit.store(EntryStore).add(unit.conn, entry)
+        unit.store(EntryStore).put(unit.writes, entry)
+        unit.store(PreloadStore).note_new(unit.conn, entry)
     was_checked = new.kind is RevisionKind.REVERT or new.carried_for
     check = references.require_unique if was_checked else references.check_fields
     await check(unit, entry, new.content.fields, head.content.fields if head else {})
@@ -297,9 +315,10 @@ async def free_slug(unit: UnitOfWork, entry: Entry, wanted: str) -> str:
         batch *= 4
 
 
-async def _lock_by_slug(unit: UnitOfWork, type: str, slug: str, language: str) -> Entry | None:
+async def _lock_by_slug(
+    unit: UnitOfWork, type: str, slug: str, language: str, path: str
+) -> Entry | None:
     product = unit.product
-    path = product.config.path(type, slug, language)
     entry = await product.store(PathStore).lock_holder(unit.conn, path)
     if entry is None:
         # Of two callers who both find nothing, the second must find what the first made.

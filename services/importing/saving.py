@@ -25,6 +25,8 @@ async def save(unit: UnitOfWork, plan: Plan, cause: Cause) -> None:
     entry.visibility, entry.published_at, entry.language = post.visibility, date, plan.language
     entry.original_id, entry.source_id = plan.original_id, plan.source_id
     entry.source_revision = 1 if plan.source_id else None
+    path = unit.product.config.path(entry.type, plan.content.slug, entry.language)
+    unit.store(PathStore).note_free(unit.writes, entry.id, path)
     edit = writing.Edit(plan.content, kind=RevisionKind.IMPORT, written_at=date, cause=cause)
     entry = await writing.save(unit, entry, None, edit, plan.outcome is Outcome.PUBLISHED)
     unit.store(TermStore).note_use(unit.writes, entry.id, [term.id for term in plan.content.terms])

@@ -27,8 +27,10 @@ from stores.publishing.publications import PublicationStore
 
 async def store(unit: UnitOfWork, before: Entry, after: Entry) -> Entry:
     """Store a change to a locked entry that readers cannot see, such as a new head."""
-    after = await _stage(unit, before, after)
-    await unit.writes.send(unit.conn)
+    after = replace(after, updated_at=unit.now)
+    if after.slugs != before.slugs:
+        await reserve_paths(unit, after)
+    unit.store(EntryStore).put(unit.writes, after)
     return after
 
 
@@ -40,16 +42,8 @@ async def transition(
     cause: Cause = Cause.EDIT,
 ) -> Entry:
     """Store a change to a locked entry, and show it to readers in the same commit."""
-    after = await _stage(unit, before, after)
+    after = await store(unit, before, after)
     await refresh(unit, before, after, live, cause)
-    return after
-
-
-async def _stage(unit: UnitOfWork, before: Entry, after: Entry) -> Entry:
-    after = replace(after, updated_at=unit.now)
-    if after.slugs != before.slugs:
-        await reserve_paths(unit, after)
-    unit.store(EntryStore).update(unit.writes, after)
     return after
 
 
@@ -65,7 +59,6 @@ async def refresh(
     new = None
     if after.live is None:
         product.store(FileStore).show(unit.writes, after.id, None, [], Secrecy.HIDDEN)
-        old = await product.store(PublicationStore).remove(conn, unit.writes, after.id)
     else:
         if live is None:
             revision = await product.store(RevisionStore).get(conn, after.id, after.live)
@@ -73,19 +66,19 @@ async def refresh(
         shown = await showing.for_readers(unit, live.revision, live.rendered)
         new = project(product.config, after, live.revision, shown.rendered, unit.now)
         product.store(FileStore).show(unit.writes, after.id, after.live, shown.ids, new.secrecy)
-        old = await product.store(PublicationStore).put(conn, unit.writes, new)
 
+    old = await product.store(PublicationStore).replace(conn, after.id, new)
     await _redirect(unit, old, new)
     if _listed_under(old) != _listed_under(new):
         await product.store(StateStore).share_lock(conn, TERM_TREE_LOCK)
-        await product.store(ListingStore).rebuild(conn, [after.id])
+        product.store(ListingStore).rebuild(unit.writes, [after.id])
     # What must be sent is queued in this commit, so neither can happen without the other.
     await unit.notify(PUBLICATION_CHANGED, PublicationChange(before, after, old, new, live, cause))
 
 
 async def relist(unit: UnitOfWork, change: TreeChange) -> None:
     listings = unit.store(ListingStore)
-    await listings.rebuild(unit.conn, await listings.entries_under(unit.conn, change.term_id))
+    listings.rebuild(unit.writes, await listings.entries_under(unit.conn, change.term_id))
 
 
 async def reserve_paths(unit: UnitOfWork, entry: Entry) -> None:
@@ -109,7 +102,7 @@ async def _redirect(unit: UnitOfWork, old: Placement | None, new: Publication | 
     if not (new and new.path):
         return
     if is_open and (moved or not was_open):
-        await paths.unredirect(unit.conn, new.path)
+        paths.free(unit.writes, new.path)
     elif moved:
         await paths.claim(unit.conn, new.path, new.id)
 

@@ -76,7 +76,7 @@ async def rebuild_all(unit: UnitOfWork) -> None:
             log.info("rebuilding every publication, as the settings or the renderer changed")
         for entry_id in ids:
             await _rebuild(unit, entry_id)
-        await product.store(ListingStore).rebuild(unit.conn, ids)
+        product.store(ListingStore).rebuild(unit.writes, ids)
         await unit.flush()
         last = ids[-1]
     await product.store(StateStore).set_fingerprint(unit.conn, fingerprint(product))

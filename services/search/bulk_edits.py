@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from domain.content.content import Content
-from domain.content.entries import Entry, Revision
+from domain.content.entries import Entry
 from domain.content.terms import proposal_in, terms_in
 from domain.core.actors import Actor, Role
 from domain.core.audit import Action
@@ -18,13 +18,15 @@ from domain.editing.bulk import BulkChange, BulkEdit, Item
 from domain.editing.releases import MAX_MEMBERS, Member, Release
 from services.content import taxonomy
 from services.content.product import Product, UnitOfWork
-from services.core.turns import give_way
-from services.editing import intents, live_edits, releases, writing
+from services.editing import live_edits, releases, writing
+from services.publishing.batches import in_batches
 from services.search import finding
 from stores.content.entries import EntryStore
 from stores.content.reach import reach_of
 from stores.content.revisions import RevisionStore
 from stores.content.terms import TermStore
+from stores.core.audit import AuditStore
+from stores.editing.intents import IntentStore
 from stores.search.finder import Criteria, FinderStore
 
 MAX_CHARACTERS = 50_000_000
@@ -50,9 +52,9 @@ async def bulk_edit(
         release = await releases.start(unit, name)
         entries = await _lock_matches(unit, wanted)
         editor = await _Editor.of(unit, change, release)
-        for entry in entries:
-            await editor.edit(entry)
-            await give_way()
+        seen = await unit.store(AuditStore).latest(unit.conn, [entry.id for entry in entries])
+        async for entry in in_batches(unit, entries, lambda entry: (entry, entry.live)):
+            await editor.edit(entry, seen[entry.id] or 0)
         result = BulkEdit(change, len(entries), editor.items)
         if confirm is not None:
             if confirm != result.checksum:
@@ -60,6 +62,8 @@ async def bulk_edit(
                 raise Stale("bulk.conflict", message)
             result.release = release
             unit.audit_context = {"release": release.id}
+            edited = [member.entry_id for member in editor.members]
+            await unit.store(IntentStore).mark_planned(unit.conn, edited)
             await releases.record_as_out(unit, release, editor.members)
         else:
             for item, entry in zip(editor.items, editor.untouched, strict=True):
@@ -99,10 +103,9 @@ class _Editor:
         for ref in (ref for ref in remove if proposal_in(ref.id)):
             raise NotFound("term.not_found", f"There is no term {ref.slug}.")
         add = await taxonomy.resolve(unit, change.add_terms)
-        await unit.flush()
         return cls(unit, change, release, [ref.id for ref in add], {ref.id for ref in remove})
 
-    async def edit(self, entry: Entry) -> None:
+    async def edit(self, entry: Entry, seen: int) -> None:
         """An entry whose edit is refused stays as it is, and its item says why."""
         unit = self._unit
         live = await unit.store(RevisionStore).get(unit.conn, entry.id, entry.live or 0)
@@ -116,7 +119,9 @@ class _Editor:
                 if new.content.same_as(live.content):
                     return
                 item.after = new.content
-                item.entry = await self._publish(part, entry, live, new)
+                item.entry = edited = await live_edits.apply(part, entry, live, new)
+                part.audit(Action.RELEASE_MEMBER_ADDED, entry.id, edited.live)
+            self.members.append(Member(self._release.id, entry.id, edited.live, live.number, seen))
         except Refusal as refusal:
             if refusal.status >= 500:
                 raise
@@ -126,15 +131,6 @@ class _Editor:
         self._characters += len(item.before.model_dump_json()) + len(item.after.body)
         if self._characters > MAX_CHARACTERS:
             raise TooLarge("the characters that a bulk edit holds", MAX_CHARACTERS, field="filter")
-
-    async def _publish(
-        self, part: UnitOfWork, entry: Entry, live: Revision, new: writing.Edit
-    ) -> Entry:
-        seen = (await intents.plan(part, [entry.id]))[entry.id]
-        edited = await live_edits.apply(part, entry, live, new)
-        part.audit(Action.RELEASE_MEMBER_ADDED, entry.id, edited.live)
-        self.members.append(Member(self._release.id, entry.id, edited.live, live.number, seen))
-        return edited
 
     async def _changes(self, entry: Entry, content: Content) -> dict[str, Any]:
         unit, change = self._unit, self._change

@@ -27,7 +27,6 @@ _OLDEST_FIRST = Order[Entry]("referring entries", id=str)
 
 
 async def taken_values(unit: UnitOfWork, entry: Entry, values: list[Value]) -> list[Value]:
-    await unit.flush()  # an earlier save of this transaction may have taken one
     measures = list(map(unique_measure, values))
     held = await unit.store(LinkStore).held_by_others(unit.conn, entry, measures)
     return [at for at, measure in zip(values, measures, strict=True) if measure in held]

@@ -15,15 +15,25 @@ from sqlalchemy import (
     func,
     select,
     table,
-    update,
 )
 
 from domain.content.entries import Entry, no_such_entry, purged
 from domain.content.states import State, Visibility
 from stores.core.counts import counted, summed
 from stores.core.database import Connection
-from stores.core.sql import Statement, Writes, among, attributes, equals, insert_one, param
+from stores.core.sql import (
+    SetStatement,
+    Statement,
+    among,
+    attributes,
+    equals,
+    insert_many,
+    insert_one,
+    or_replace,
+    param,
+)
 from stores.core.tables import Key, Tables, Time, optional, primary, required
+from stores.core.writes import Writes
 
 
 def entry_from(row: Iterable[Any]) -> Entry:
@@ -86,12 +96,8 @@ class EntryStore:
             origins.c.entry_id == param(purges.c.entry_id)
         )
 
-        self._add = Statement(insert_one(entries))
-        fixed = {"id", "type", "owner", "created_at", "planned", "language", "original_id"}
-        changing = {each: param(each) for each in entries.c if each.name not in fixed}
-        self._update = Statement(
-            update(entries).where(equals(entries.c.id, "key")).values(changing)
-        )
+        fixed = {"type", "owner", "created_at", "planned", "language", "original_id"}
+        self._put = Statement(or_replace(insert_many(entries), keeping=fixed))
         self._get = Statement(select(entries).where(among(entries.c.id, "ids")))
         # Rows that refer to an entry can still be added while it is locked in this mode.
         self._lock = Statement(
@@ -116,24 +122,26 @@ class EntryStore:
         self._was_purged = Statement(select(purges).where(equals(purges.c.entry_id)))
         self._record_purge = Statement(insert_one(purges).values(origins=marks.scalar_subquery()))
         self._delete = Statement(delete(entries).where(equals(entries.c.id)))
-        self._lock_many = Statement(
+        self._lock_many = SetStatement(
             select(entries)
             .where(among(entries.c.id, "ids"))
             .order_by(entries.c.id)
             .with_for_update(key_share=True)
         )
 
-    async def add(self, conn: Connection, entry: Entry) -> None:
-        await self._add.all(conn, **attributes(entry))
-
-    def update(self, writes: Writes, entry: Entry) -> None:
-        writes.add(self._update, **attributes(entry), key=entry.id)
+    def put(self, writes: Writes, entry: Entry) -> None:
+        """Store an entry that is new or locked."""
+        writes.preloaded.pop((Entry, entry.id), None)
+        writes.put((Entry, entry.id), self._put, **attributes(entry))
 
     async def get(self, conn: Connection, ids: list[str]) -> dict[str, Entry]:
         return {row["id"]: entry_from(row) for row in await self._get.all(conn, ids=ids)}
 
     async def lock(self, conn: Connection, entry_id: str) -> Entry:
         """Return the entry, locked until the transaction ends."""
+        locked: Entry | None = conn.take_preloaded((Entry, entry_id))
+        if locked:
+            return locked
         if row := await self._lock.first(conn, id=entry_id):
             return entry_from(row)
         if await self.was_purged(conn, entry_id):

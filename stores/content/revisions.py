@@ -1,10 +1,9 @@
 """Revisions and their reviews. Triggers refuse to change either, or to delete without a purge."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from asyncpg import Record
 from sqlalchemy import (
     ARRAY,
     JSON,
@@ -12,6 +11,7 @@ from sqlalchemy import (
     CheckConstraint,
     ForeignKeyConstraint,
     Integer,
+    Select,
     Text,
     bindparam,
     cast,
@@ -28,13 +28,14 @@ from stores.core.database import Connection
 from stores.core.paging import Paged
 from stores.core.sql import (
     Statement,
-    Writes,
     attributes,
+    insert_many,
     insert_one,
     param,
     unnest,
 )
 from stores.core.tables import Key, Tables, Time, optional, primary, required, serial
+from stores.core.writes import Writes
 
 RevisionKey = tuple[str, int]
 
@@ -44,15 +45,28 @@ _parse_short = lru_cache(500)(_parse)
 """Editors' lists show the same heads again and again, and parsing is most of their cost."""
 
 
-def _revision(row: Record) -> Revision:
-    revision = Revision(*row)
-    revision.kind = RevisionKind(revision.kind)
-    revision.content = (_parse_short if len(row["content"]) < 16_000 else _parse)(row["content"])
-    return revision
+def _revision(row: Iterable[Any]) -> Revision:
+    entry_id, number, kind, reverted_to, text, *rest = row
+    content = (_parse_short if len(text) < 16_000 else _parse)(text)
+    return Revision(entry_id, number, RevisionKind(kind), reverted_to, content, *rest)
 
 
 def _keys(keys: Sequence[RevisionKey]) -> dict[str, Any]:
     return {"entry_id": [key[0] for key in keys], "number": [key[1] for key in keys]}
+
+
+def revision_rows(tables: Tables) -> Select[*tuple[Any, ...]]:
+    revisions, reviews = tables["revisions"], tables["reviews"]
+    latest_review = (
+        select(reviews.c.approved)
+        .where(reviews.c.entry_id == revisions.c.entry_id, reviews.c.revision == revisions.c.number)
+        .order_by(reviews.c.id.desc())
+        .limit(1)
+        .scalar_subquery()
+    )
+    content = cast(revisions.c.content, Text).label("content")
+    columns = (content if each.name == "content" else each for each in revisions.c[:-1])
+    return select(*columns, func.coalesce(latest_review, false()).label("reviewed"))
 
 
 class RevisionStore:
@@ -87,19 +101,10 @@ class RevisionStore:
         )
         tables.index("reviews_revision", reviews.c.entry_id, reviews.c.revision, reviews.c.id)
 
-        latest_review = (
-            select(reviews.c.approved)
-            .where(reviews.c.entry_id == key[0], reviews.c.revision == key[1])
-            .order_by(reviews.c.id.desc())
-            .limit(1)
-            .scalar_subquery()
-        )
-        content = cast(revisions.c.content, Text).label("content")
-        columns = (content if each.name == "content" else each for each in revisions.c[:-1])
-        rows = select(*columns, func.coalesce(latest_review, false()).label("reviewed"))
+        rows = revision_rows(tables)
         wanted = unnest(*key).subquery()
         of_entry = rows.where(key[0] == wanted.c.entry_id)
-        self._add = Statement(insert_one(revisions))
+        self._add = Statement(insert_many(revisions))
         self._one = Statement(rows.where(key[0] == param(key[0]), key[1] == param(key[1])))
         self._many = Statement(of_entry.where(key[1] == wanted.c.number))
         newest = (
@@ -129,10 +134,12 @@ class RevisionStore:
 
     def add(self, writes: Writes, revision: Revision) -> None:
         items = [c.source_item_id for c in revision.content.citations if c.source_item_id]
-        writes.add(self._add, **attributes(revision), source_items=items or None)
+        row = attributes(revision) | {"source_items": items or None}
+        writes.put((Revision, revision.entry_id, revision.number), self._add, **row)
 
     async def get(self, conn: Connection, entry_id: str, number: int) -> Revision:
-        if row := await self._one.first(conn, entry_id=entry_id, number=number):
+        row = conn.take_preloaded((Revision, entry_id, number))
+        if row := row or await self._one.first(conn, entry_id=entry_id, number=number):
             return _revision(row)
         raise no_such_revision(entry_id, number)
 
@@ -149,6 +156,7 @@ class RevisionStore:
         return [_revision(row) for row in await self._pages.all(conn, **_keys(before), limit=limit)]
 
     async def add_review(self, conn: Connection, review: Review) -> None:
+        conn.take_preloaded((Revision, review.entry_id, review.revision))
         await self._add_review.all(conn, **attributes(review))
 
     async def reviews(self, conn: Connection, keys: list[RevisionKey]) -> list[Review]:

@@ -30,7 +30,6 @@ from stores.core.database import Connection
 from stores.core.paging import Paged
 from stores.core.sql import (
     Statement,
-    Writes,
     among,
     array_param,
     attributes,
@@ -41,6 +40,7 @@ from stores.core.sql import (
     unnest,
 )
 from stores.core.tables import Key, Tables, optional, primary, required
+from stores.core.writes import Writes
 
 
 class Sight(NamedTuple):

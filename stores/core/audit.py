@@ -7,8 +7,9 @@ from domain.core.audit import AuditRecord
 from stores.core.counts import counted, total
 from stores.core.database import Connection
 from stores.core.paging import Paged
-from stores.core.sql import Statement, Writes, among, equals, param, transpose, unnest
+from stores.core.sql import Statement, among, equals, param, transpose, unnest
 from stores.core.tables import Key, Tables, Time, optional, required, serial
+from stores.core.writes import Writes
 
 
 def _record(row: Record) -> AuditRecord:

@@ -1,14 +1,15 @@
 """Connections and transactions, each checked against the settings that its process knows."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Hashable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import asyncpg
 from sqlalchemy import ColumnElement
 
 from stores.core.pool import Pool
+from stores.core.writes import Writes
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,10 +35,21 @@ else:
 class Connection(_Connection):
     fence: Fence | None = None
     """What each query must check by itself, outside a transaction."""
+    writes: Writes | None = None
+    """The write buffer, within a transaction."""
 
-    def set_fence(self, fence: Fence | None) -> None:
+    def set_use(self, fence: Fence | None, writes: Writes | None) -> None:
         """The pool lends a proxy, which passes on calls but not assignments."""
-        self.fence = fence
+        self.fence, self.writes = fence, writes
+
+    @property
+    def buffer(self) -> Writes:
+        if self.writes is None:
+            raise TypeError("A write needs a transaction.")
+        return self.writes
+
+    def take_preloaded(self, key: Hashable) -> Any:
+        return self.writes.preloaded.pop(key, None) if self.writes else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,38 +61,25 @@ class Database:
     async def connection(self) -> AsyncIterator[Connection]:
         """Lend a connection for reading."""
         async with self.pool.lend() as conn:
-            conn.set_fence(self.fence)
+            conn.set_use(self.fence, None)
             yield conn
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Connection]:
         pool, fence = self.pool, self.fence
         async with pool.writers, pool.lend() as conn:
-            conn.set_fence(None)
-            begin = f"{pool.begin}; {fence.opening}" if fence else pool.begin
-            async with _block(conn, begin, "COMMIT", "ROLLBACK"):
+            conn.set_use(None, writes := Writes(conn))
+            try:
+                await conn.execute(f"{pool.begin}; {fence.opening}" if fence else pool.begin)
                 yield conn
-
-
-@asynccontextmanager
-async def savepoint(conn: Connection, *, keep: bool) -> AsyncIterator[None]:
-    """Within a transaction: an error undoes only what this block did."""
-    release = "RELEASE SAVEPOINT block"
-    undo = f"ROLLBACK TO block; {release}"
-    async with _block(conn, "SAVEPOINT block", release if keep else undo, undo):
-        yield
-
-
-@asynccontextmanager
-async def _block(conn: Connection, begin: str, commit: str, undo: str) -> AsyncIterator[None]:
-    try:
-        await conn.execute(begin)
-        yield
-    except BaseException:
-        with suppress(asyncpg.InterfaceError):  # a lost connection has undone it already
-            await conn.execute(undo)
-        raise
-    await conn.execute(commit)
+                await writes.flush()
+            except BaseException:
+                with suppress(asyncpg.InterfaceError):  # a lost connection has undone it already
+                    await conn.execute("ROLLBACK")
+                raise
+            finally:
+                writes.preloaded.clear()
+            await conn.execute("COMMIT")
 
 
 async def allow_idling(conn: Connection) -> None:

@@ -137,17 +137,17 @@ def _is_lost(conn: Any) -> bool:
 
 async def _speak_json(conn: Any) -> None:
     options = {"schema": "pg_catalog", "format": "binary"}
-    await conn.set_type_codec("json", encoder=_encode, decoder=orjson.loads, **options)
+    await conn.set_type_codec("json", encoder=encode_json, decoder=orjson.loads, **options)
     # The binary form of jsonb starts with a version byte.
     await conn.set_type_codec(
         "jsonb",
-        encoder=lambda value: b"\1" + _encode(value),
+        encoder=lambda value: b"\1" + encode_json(value),
         decoder=lambda data: orjson.loads(data[1:]),
         **options,
     )
 
 
-def _encode(value: object) -> bytes:
+def encode_json(value: object) -> bytes:
     return orjson.dumps(value, default=_encode_model)
 
 

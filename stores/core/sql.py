@@ -1,33 +1,43 @@
 """Statements: written in SQLAlchemy Core, compiled once, run on asyncpg."""
 
-from collections.abc import Iterable, Mapping
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from asyncpg import Record
 from sqlalchemy import (
     ARRAY,
     CTE,
+    JSON,
     BindParameter,
     ClauseElement,
+    Column,
+    ColumnClause,
     ColumnElement,
     Integer,
     Select,
     Table,
+    TableClause,
     Text,
     UpdateBase,
     any_,
     bindparam,
+    case,
+    cast,
+    column,
     func,
-    null,
     or_,
     select,
 )
 from sqlalchemy.dialects.postgresql import Insert, insert
 from sqlalchemy.dialects.postgresql.asyncpg import PGCompiler_asyncpg, PGDialect_asyncpg
+from sqlalchemy.sql import visitors
 from sqlalchemy.types import TypeEngine
 
-from stores.core.database import Connection
+if TYPE_CHECKING:
+    from stores.core.database import Connection
 
 _DIALECT = PGDialect_asyncpg(paramstyle="named")  # type: ignore[no-untyped-call]
 _MARK = "\0"
@@ -83,8 +93,23 @@ class Statement:
     def compiled(self) -> tuple[str, list[str]]:
         return _numbered(self.template)
 
-    def _bind(self, conn: Connection, params: dict[str, object]) -> tuple[str, list[object]]:
-        if isinstance(self._clause, UpdateBase) and not conn.is_in_transaction():
+    @cached_property
+    def targets(self) -> frozenset[str]:
+        """The tables that it writes to."""
+        parts = visitors.iterate(self._clause)
+        return frozenset(each.table.name for each in parts if isinstance(each, UpdateBase))  # type: ignore[union-attr]
+
+    @cached_property
+    def tables(self) -> frozenset[str]:
+        """The tables that it reads or writes to."""
+        parts = visitors.iterate(self._clause)
+        sources = (each.table if isinstance(each, ColumnClause) else each for each in parts)
+        return self.targets.union(each.name for each in sources if isinstance(each, TableClause))
+
+    async def _bind(self, conn: Connection, params: dict[str, object]) -> tuple[str, list[object]]:
+        if buffer := conn.writes:
+            await buffer.before(self)
+        elif self.targets:
             raise TypeError("A write needs a transaction.")
         if (fence := conn.fence) and isinstance(self._clause, Select):
             self._fenced = self._fenced or Statement(self._clause.where(fence.condition)).compiled
@@ -94,12 +119,12 @@ class Statement:
         return sql, [params[name] for name in names]
 
     async def all(self, conn: Connection, /, **params: object) -> list[Record]:
-        sql, values = self._bind(conn, params)
+        sql, values = await self._bind(conn, params)
         return await conn.fetch(sql, *values)
 
     async def replanned(self, conn: Connection, /, **params: object) -> list[Record]:
         """Like `all`, but planned for these very values each time."""
-        sql, values = self._bind(conn, params)
+        sql, values = await self._bind(conn, params)
         return await (await conn.prepare(sql, name="")).fetch(*values)
 
     async def first(self, conn: Connection, /, **params: object) -> Record | None:
@@ -114,57 +139,23 @@ class Statement:
         return [row[0] for row in await self.all(conn, **params)]
 
 
-_NO_ANSWER = Statement(select(null()))
+class SetStatement(Statement):
+    """For many keys at once. It is planned once, whatever the length of its arrays."""
 
-
-class Writes:
-    """The write buffer of a transaction: statements that wait to share a round trip."""
-
-    def __init__(self) -> None:
-        self._rows: list[tuple[Statement, Mapping[str, object]]] = []
-        self._appended: dict[Statement, dict[str, list[Any]]] = {}
-
-    def add(self, statement: Statement, /, **params: object) -> None:
-        """It goes with the next `send`. Statements that go together see none of each other."""
-        self._rows.append((statement, params))
-
-    def append(self, statement: Statement, /, **columns: list[Any]) -> None:
-        """For rows that nothing in the transaction reads again, such as audit records.
-
-        The statement takes one array for each column, and runs once for all such rows, at `flush`.
-        """
-        gathered = self._appended.setdefault(statement, {})
-        for name, values in columns.items():
-            gathered.setdefault(name, []).extend(values)
-
-    async def send(
-        self, conn: Connection, last: Statement = _NO_ANSWER, /, **params: object
-    ) -> list[Record]:
-        """Run what was added with one more statement, and return that one's rows."""
-        calls, self._rows = [*self._rows, (last, params)], []
-        values = [given[name] for statement, given in calls for name in statement.compiled[1]]
-        return await conn.fetch(_together(*[statement for statement, _ in calls]), *values)
-
-    async def flush(self, conn: Connection) -> None:
-        """Run everything. What was appended goes second, and sees what was added."""
-        if self._rows:
-            await self.send(conn)
-        if self._appended:
-            self._rows, self._appended = list(self._appended.items()), {}
-            await self.send(conn)
+    @cached_property
+    def template(self) -> str:
+        return self.part_template
 
 
 @lru_cache(200)
-def _together(*statements: Statement) -> str:
-    """Make each but the last a common table expression of the last."""
-    *writes, last = statements
+def together(*writes: Statement) -> str:
+    """One statement that has each of these as a common table expression."""
     parts, offset = [], 0
     for n, write in enumerate(writes):
         sql, names = _numbered(write.part_template, offset)
         parts.append(f"part_{n} AS ({sql})")
         offset += len(names)
-    sql, _ = _numbered(last.template, offset)
-    return f"WITH {', '.join(parts)} {sql}" if parts else sql
+    return f"WITH {', '.join(parts)} SELECT"
 
 
 def param(column: ColumnElement[Any], name: str | None = None) -> BindParameter[Any]:
@@ -214,9 +205,32 @@ def insert_one(table: Table) -> Insert:
 
 def upsert_one(table: Table, **computed: ColumnElement[Any]) -> Insert:
     """Insert a row, or replace the one with its primary key."""
-    new = insert_one(table).values(computed)
-    changes = {c.name: new.excluded[c.name] for c in table.c if not c.primary_key}
-    return new.on_conflict_do_update(index_elements=table.primary_key, set_=changes)
+    return or_replace(insert_one(table).values(computed))
+
+
+def insert_many(table: Table, **computed: ColumnElement[Any]) -> Insert:
+    """Insert rows from an array for each column. An array column's values come as JSON."""
+    given = [each for each in table.c if each.name not in computed]
+    sent = (column(c.name, JSON) if isinstance(c.type, ARRAY) else c for c in given)
+    rows = unnest(*sent).subquery()
+    values = (
+        _as_array(rows.c[c.name], c) if isinstance(c.type, ARRAY) else rows.c[c.name] for c in given
+    )
+    names = [*(each.name for each in given), *computed]
+    return insert(table).from_select(names, select(*values, *computed.values()))
+
+
+def _as_array(json: ColumnElement[Any], like: Column[Any]) -> ColumnElement[Any]:
+    items = select(func.json_array_elements_text(json)).correlate_except(None).scalar_subquery()
+    return case((json.is_not(None), cast(func.array(items), like.type)))
+
+
+def or_replace(new: Insert, keeping: Collection[str] = ()) -> Insert:
+    """Where a row has the same primary key, replace its values but for these."""
+    key = new.table.primary_key
+    names = (c.name for c in new.table.c if not c.primary_key and c.name not in keeping)
+    changes = {name: new.excluded[name] for name in names}
+    return new.on_conflict_do_update(index_elements=key, set_=changes)
 
 
 def unnest(*columns: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:

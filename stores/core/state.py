@@ -86,7 +86,9 @@ class StateStore:
         await self._lock.all(conn, name=name)
 
     async def share_lock(self, conn: Connection, name: str) -> None:
-        await self._share.all(conn, name=name)
+        if (self._share, name) not in conn.buffer.preloaded:
+            await self._share.all(conn, name=name)
+            conn.buffer.preloaded[self._share, name] = True
 
     async def try_lock(self, conn: Connection, name: str) -> bool:
         return bool(await self._try_lock.value(conn, name=name))

@@ -17,8 +17,9 @@ from sqlalchemy import (
 
 from domain.deliveries.queue import Delivery, NewDelivery, Priority, Status
 from stores.core.database import Connection
-from stores.core.sql import Statement, Writes, transpose
+from stores.core.sql import Statement, transpose
 from stores.core.tables import Key, Tables, Time, optional, primary, required, serial
+from stores.core.writes import Writes
 from stores.deliveries import statements
 
 PARKED_FOR = timedelta(minutes=10)

@@ -31,10 +31,21 @@ class IntentStore:
     async def mark_planned(self, conn: Connection, entry_ids: list[str]) -> None:
         await self._mark.all(conn, ids=entry_ids)
 
+    async def preload(self, conn: Connection, intents: Sequence[Intent]) -> None:
+        """For intents on different locked entries, which will be judged one by one."""
+        records = await self.records_since(conn, intents)
+        conn.buffer.preloaded.update(
+            ((self, each.entry_id, each.seen), records[each.entry_id]) for each in intents
+        )
+
     async def records_since(
         self, conn: Connection, intents: Sequence[Intent]
     ) -> dict[str, list[AuditRecord]]:
         """Return each entry's decisions and reviews since the oldest of these intents."""
+        if len(intents) == 1:
+            (only,) = intents
+            if (known := conn.take_preloaded((self, only.entry_id, only.seen))) is not None:
+                return {only.entry_id: known}
         oldest = {each.entry_id: each.seen for each in sorted(intents, key=lambda i: -i.seen)}
         records = defaultdict[str, list[AuditRecord]](list)
         for row in await self._since.all(conn, entry_id=list(oldest), id=list(oldest.values())):

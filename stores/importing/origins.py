@@ -5,8 +5,9 @@ from typing import NamedTuple
 from sqlalchemy import any_, false, func, insert, select, true, union_all
 
 from stores.core.database import Connection
-from stores.core.sql import Statement, Writes, array_param, unnest
+from stores.core.sql import Statement, array_param, unnest
 from stores.core.tables import Key, Tables, primary
+from stores.core.writes import Writes
 
 
 class Origin(NamedTuple):

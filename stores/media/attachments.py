@@ -21,7 +21,6 @@ from domain.media.attachments import Attachment, Check, MediaObject, MediaState
 from stores.core.database import Connection
 from stores.core.sql import (
     Statement,
-    Writes,
     among,
     attributes,
     equals,
@@ -32,6 +31,7 @@ from stores.core.sql import (
     unnest,
 )
 from stores.core.tables import Key, Tables, Time, optional, primary, required
+from stores.core.writes import Writes
 
 
 class MediaStore:

@@ -11,9 +11,12 @@ from sqlalchemy import (
     Select,
     SmallInteger,
     Text,
+    any_,
+    column,
     delete,
     func,
     select,
+    true,
     union,
 )
 from sqlalchemy.dialects.postgresql import JSONB, insert
@@ -26,15 +29,15 @@ from stores.content.reach import reach_of, within_reach
 from stores.core.database import Connection
 from stores.core.sql import (
     Statement,
-    Writes,
     among,
-    array_param,
     attributes,
     equals,
-    param,
+    or_replace,
+    unnest,
     upsert_one,
 )
 from stores.core.tables import Key, Tables, Time, optional, primary, required
+from stores.core.writes import Writes
 
 
 def file_rows(tables: Tables) -> Select[*tuple[Any, ...]]:
@@ -94,26 +97,33 @@ class FileStore:
         self._with_digest = Statement(select(files.c.id).where(among(files.c.digest, "digests")))
 
         attachments, states = tables["attachments"], tables["media"]
-        live = param(attachments.c.revision)
+        given = unnest(
+            shown.c.entry_id, attachments.c.revision, column("ids", Text), shown.c.secrecy
+        ).subquery()
+        live = given.c.revision
         attached = select(attachments.c.media_id).where(
-            equals(attachments.c.entry_id), func.coalesce(attachments.c.revision, live) == live
+            attachments.c.entry_id == given.c.entry_id,
+            func.coalesce(attachments.c.revision, live) == live,
+        )
+        named = func.array_cat(
+            func.string_to_array(given.c.ids, " "),
+            func.array(attached.correlate(given).scalar_subquery()),
         )
         broken = select(1).where(
             states.c.id == files.c.id, states.c.state == MediaState.BROKEN.value
         )
-        named = select(func.unnest(array_param(files.c.id, "ids")))
-        wanted = select(files.c.id).where(files.c.id.in_(union(named, attached)), ~broken.exists())
+        wanted = select(files.c.id).where(files.c.id == any_(named), ~broken.exists())
+        wanted = wanted.correlate(given)
         self._hide = Statement(
-            delete(shown).where(equals(shown.c.entry_id), shown.c.media_id.not_in(wanted))
-        )
-        new = insert(shown).from_select(
-            list(shown.c), wanted.add_columns(param(shown.c.entry_id), param(shown.c.secrecy))
-        )
-        self._show = Statement(
-            new.on_conflict_do_update(
-                index_elements=shown.primary_key, set_={"secrecy": new.excluded.secrecy}
+            delete(shown).where(
+                shown.c.entry_id == given.c.entry_id,
+                among(shown.c.entry_id, "entry_id"),
+                shown.c.media_id.not_in(wanted),
             )
         )
+        each = wanted.offset(0).lateral()
+        rows = select(each, *given.c["entry_id", "secrecy"]).select_from(given.join(each, true()))
+        self._show = Statement(or_replace(insert(shown).from_select(list(shown.c), rows)))
         self._shown_by = Statement(
             select(shown.c.entry_id, shown.c.media_id)
             .where(among(shown.c.entry_id, "ids"))
@@ -151,8 +161,9 @@ class FileStore:
     ) -> None:
         """Record that the entry shows these files and its live revision's attachments, and no
         others. With no revision it has no attachments to show."""
-        writes.add(self._hide, entry_id=entry_id, revision=revision, ids=ids)
-        writes.add(self._show, entry_id=entry_id, revision=revision, ids=ids, secrecy=secrecy)
+        row = {"entry_id": entry_id, "revision": revision, "ids": " ".join(ids), "secrecy": secrecy}
+        for statement in (self._hide, self._show):
+            writes.put((statement, entry_id), statement, **row)
 
     async def shown_by(self, conn: Connection, entry_ids: list[str]) -> list[tuple[str, str]]:
         return [(row[0], row[1]) for row in await self._shown_by.all(conn, ids=entry_ids)]

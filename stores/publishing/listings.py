@@ -28,6 +28,7 @@ from stores.core.database import Connection
 from stores.core.sql import Statement, among, array_param, count, equals, param
 from stores.core.state import current_epoch
 from stores.core.tables import END_OF_TIME, Key, Tables, Time, primary, required
+from stores.core.writes import Writes
 
 
 class FeedPage(NamedTuple):
@@ -158,10 +159,11 @@ class ListingStore:
         )
         return Statement(rows.order_by(asked.c.n))
 
-    async def rebuild(self, conn: Connection, entry_ids: list[str]) -> None:
+    def rebuild(self, writes: Writes, entry_ids: list[str]) -> None:
         """List these entries as their publications and the term tree now stand."""
-        await self._clear.all(conn, ids=entry_ids)
-        await self._fill.all(conn, ids=entry_ids)
+        for entry_id in entry_ids:
+            writes.put((self, entry_id), self._clear, ids=entry_id)
+        writes.append(self._fill, ids=entry_ids)
 
     async def entries_under(self, conn: Connection, term_id: str) -> list[str]:
         return await self._entries.column(conn, term_id=term_id)

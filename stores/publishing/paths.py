@@ -10,17 +10,20 @@ from stores.core.counts import counted, total
 from stores.core.database import Connection
 from stores.core.paging import Paged
 from stores.core.sql import (
+    SetStatement,
     Statement,
     among,
     array_param,
     attributes,
     equals,
+    insert_many,
     insert_one,
+    or_replace,
     param,
     unnest,
-    upsert_one,
 )
 from stores.core.tables import Key, Tables, Time, optional, primary, required
+from stores.core.writes import Writes
 
 
 class PathStore:
@@ -60,11 +63,19 @@ class PathStore:
         holder = select(entries).join(paths).where(equals(paths.c.path))
         self._holders = Statement(select(paths).where(among(paths.c.path, "paths")))
         self._holder = Statement(holder)
-        self._lock_holder = Statement(holder.with_for_update(key_share=True, of=entries))
+        self._lock_holders = SetStatement(
+            select(entries, paths.c.path)
+            .join(paths)
+            .where(among(paths.c.path, "paths"))
+            .order_by(entries.c.id)
+            .with_for_update(key_share=True, of=entries)
+        )
+        self._take = Statement(insert_many(paths))
         self._used = Statement(
             union(*(select(t.c.path).where(among(t.c.path, "paths")) for t in (paths, redirects)))
         )
-        self._redirect = Statement(upsert_one(redirects))
+        self._redirect = Statement(or_replace(insert_many(redirects)))
+        self._free = Statement(delete(redirects).where(among(redirects.c.path, "path")))
         self._unredirect = Statement(
             delete(redirects).where(equals(redirects.c.path)).returning(redirects.c.reason)
         )
@@ -117,11 +128,18 @@ class PathStore:
 
     async def reserve(self, conn: Connection, entry_id: str, paths: set[str]) -> set[str]:
         """Make these the entry's only paths. Returns those that another entry holds."""
+        if len(paths) == 1 and (path := conn.take_preloaded((self._take, entry_id))) in paths:
+            conn.buffer.put((self._take, path), self._take, path=path, entry_id=entry_id)
+            return set()
         params = {"entry_id": entry_id, "path": sorted(paths)}
         reserved = await self._reserve.column(conn, **params)
         if len(reserved) == len(paths):  # else two entries that swap slugs would deadlock
             await self._release_others.all(conn, **params)
         return paths.difference(reserved)
+
+    def note_free(self, writes: Writes, entry_id: str, path: str) -> None:
+        """Let a new entry reserve this path unasked. Should it be taken, the transaction fails."""
+        writes.preloaded[self._take, entry_id] = path
 
     async def release_all(self, conn: Connection) -> None:
         await self._release_all.all(conn)
@@ -134,16 +152,28 @@ class PathStore:
         return {row[0]: row[1] for row in await self._holders.all(conn, paths=paths)}
 
     async def lock_holder(self, conn: Connection, path: str) -> Entry | None:
-        row = await self._lock_holder.first(conn, path=path)
-        return entry_from(row) if row else None
+        locked: Entry | None = conn.take_preloaded((Entry, conn.take_preloaded((self, path))))
+        return locked or (await self.lock_holders(conn, [path])).get(path)
+
+    async def lock_holders(self, conn: Connection, paths: list[str]) -> dict[str, Entry]:
+        """In the order of their ids, so that two callers cannot deadlock."""
+        rows = await self._lock_holders.all(conn, paths=paths)
+        conn.buffer.preloaded.update(((self, row["path"]), row["id"]) for row in rows)
+        return {row["path"]: entry_from(row[:-1]) for row in rows}
 
     async def used(self, conn: Connection, paths: list[str]) -> set[str]:
         """Return those of the paths that are reserved or redirect."""
         return set(await self._used.column(conn, paths=paths))
 
     async def redirect(self, conn: Connection, redirect: Redirect) -> None:
-        statement = self._withhold if redirect.reason == WITHHELD else self._redirect
-        await statement.all(conn, **attributes(redirect))
+        if redirect.reason == WITHHELD:
+            await self._withhold.all(conn, **attributes(redirect))
+        else:
+            conn.buffer.put((Redirect, redirect.path), self._redirect, **attributes(redirect))
+
+    def free(self, writes: Writes, path: str) -> None:
+        """End whatever redirect the path has."""
+        writes.put((Redirect, path), self._free, path=path)
 
     async def unredirect(self, conn: Connection, path: str) -> str | None:
         """Returns the reason of the redirect that it removed."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from functools import cache
+from typing import Any
 
 from asyncpg import Record
 from pydantic import TypeAdapter
@@ -9,6 +10,7 @@ from sqlalchemy import (
     ARRAY,
     JSON,
     BigInteger,
+    ColumnElement,
     Integer,
     Sequence,
     SmallInteger,
@@ -24,7 +26,13 @@ from domain.content.citations import Citation
 from domain.core.actors import Secrecy
 from domain.publishing.publications import Placement, Publication, PublicationRef
 from stores.core.database import Connection
-from stores.core.sql import Statement, Writes, among, attributes, equals, upsert_one
+from stores.core.sql import (
+    Statement,
+    among,
+    attributes,
+    insert_many,
+    or_replace,
+)
 from stores.core.state import current_epoch
 from stores.core.tables import Key, Tables, Time, optional, primary, required
 
@@ -37,6 +45,14 @@ _CITATIONS = TypeAdapter(tuple[Citation, ...])
 def listed_ref(row: Record) -> PublicationRef:
     """Read a row that starts with a listable one's id, version, epoch and `published_at`."""
     return PublicationRef(row[0], row[1], row[2], row[3], Secrecy.LISTED)
+
+
+def placement_columns(tables: Tables) -> list[ColumnElement[Any]]:
+    columns = {
+        "epoch": current_epoch(tables).label("epoch"),
+        **dict(tables["publications"].c.items()),
+    }
+    return [columns[name] for name in Placement.__dataclass_fields__]
 
 
 class PublicationStore:
@@ -77,8 +93,7 @@ class PublicationStore:
         tables.index("publications_language", table.c.language, *order, where=listed)
 
         self._epoch = current_epoch(tables).label("epoch")
-        names = Placement.__dataclass_fields__
-        placement = [self._epoch if name == "epoch" else table.c[name] for name in names]
+        placement = placement_columns(tables)
         self._by_id = Statement(select(*placement).where(among(table.c.id, "keys")))
         self._by_slug = Statement(select(*placement).where(among(table.c.slug, "keys")))
         paths = tables["paths"]
@@ -95,9 +110,8 @@ class PublicationStore:
             .join(table, table.c.id == sibling.c.id)
             .where(among(entries.c.id, "keys"), sibling.c.id != entries.c.id)
         )
-        self._put = Statement(upsert_one(table, version=versions.next_value()))
-        self._before = Statement(select(*placement).where(equals(table.c.id)))
-        self._remove = Statement(delete(table).where(equals(table.c.id)).returning(*placement))
+        self._put = Statement(or_replace(insert_many(table, version=versions.next_value())))
+        self._remove = Statement(delete(table).where(among(table.c.id, "id")))
         self.loader = cache(self._loader)
 
     def _loader(self, bulky: frozenset[str]) -> Loader:
@@ -115,17 +129,21 @@ class PublicationStore:
 
         return load
 
-    async def put(
-        self, conn: Connection, writes: Writes, publication: Publication
+    async def replace(
+        self, conn: Connection, entry_id: str, new: Publication | None
     ) -> Placement | None:
-        """With the writes that wait, store it at a new version. Returns where it stood before."""
-        writes.add(self._put, **attributes(publication))
-        rows = await writes.send(conn, self._before, id=publication.id)
-        return Placement(*rows[0]) if rows else None
+        """Store a locked entry's publication at a new version, or with none remove it.
 
-    async def remove(self, conn: Connection, writes: Writes, entry_id: str) -> Placement | None:
-        rows = await writes.send(conn, self._remove, id=entry_id)
-        return Placement(*rows[0]) if rows else None
+        Returns where it stood before.
+        """
+        key = Placement, entry_id
+        known: list[Placement | None] = conn.take_preloaded(key)
+        (old,) = known or [(await self.by_id(conn, [entry_id])).get(entry_id)]
+        if new:
+            conn.buffer.put(key, self._put, **attributes(new))
+        else:
+            conn.buffer.put(key, self._remove, id=entry_id)
+        return old
 
     async def by_id(self, conn: Connection, ids: list[str]) -> dict[str, Placement]:
         return {row[0]: Placement(*row) for row in await self._by_id.all(conn, keys=ids)}

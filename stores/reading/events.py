@@ -18,8 +18,9 @@ from sqlalchemy import (
 
 from domain.reading.events import Event
 from stores.core.database import Connection
-from stores.core.sql import Statement, Writes, param, transpose, unnest
+from stores.core.sql import Statement, param, transpose, unnest
 from stores.core.tables import Key, Tables, optional, required, serial
+from stores.core.writes import Writes
 
 BATCH = 1000
 _GIVEN = ("entry_id", "was", "now", "deleted")

@@ -26,8 +26,9 @@ from domain.routing.channels import Message, MessageKind
 from domain.routing.intake import is_entry_id
 from stores.core.counts import counted, total
 from stores.core.database import Connection
-from stores.core.sql import Statement, Writes, among, count, equals, param, transpose, unnest
+from stores.core.sql import Statement, among, count, equals, param, transpose, unnest
 from stores.core.tables import Key, Tables, Time, optional, primary, required, serial
+from stores.core.writes import Writes
 
 _KINDS = {kind.value: kind for kind in MessageKind}
 

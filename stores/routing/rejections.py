@@ -9,8 +9,9 @@ from sqlalchemy.dialects.postgresql import insert
 from domain.routing.intake import Rejection
 from stores.core.database import Connection
 from stores.core.paging import Paged
-from stores.core.sql import Statement, Writes, among, param, transpose, unnest
+from stores.core.sql import Statement, among, param, transpose, unnest
 from stores.core.tables import Key, Tables, Time, required, serial
+from stores.core.writes import Writes
 
 
 class RejectionStore:

@@ -6,8 +6,9 @@ from sqlalchemy import BigInteger, select
 from sqlalchemy.dialects.postgresql import insert
 
 from stores.core.database import Connection
-from stores.core.sql import Statement, Writes, unnest
+from stores.core.sql import Statement, unnest
 from stores.core.tables import Key, Tables, primary, required
+from stores.core.writes import Writes
 
 
 class TallyStore:

@@ -23,9 +23,10 @@ from sqlalchemy.dialects.postgresql import TSVECTOR, insert
 
 from stores.core.counts import counted, total
 from stores.core.database import Connection
-from stores.core.sql import Statement, Writes, among, unnest
+from stores.core.sql import Statement, among, unnest
 from stores.core.state import current_epoch
 from stores.core.tables import Key, Tables, primary, required
+from stores.core.writes import Writes
 
 _CHANGES = "publication changes"
 

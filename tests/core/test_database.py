@@ -19,7 +19,7 @@ from services.routing import router
 from stores.content.entries import EntryStore
 from stores.core import pool
 from stores.core.cluster import find_programs, private_cluster
-from stores.core.sql import Statement, Writes
+from stores.core.sql import Statement
 from tests.support.bouncer import bouncer
 from tests.support.cable import Cable
 from tests.support.cases import ROOT
@@ -148,19 +148,17 @@ async def test_a_dump_restores_to_a_working_product(gateway, direct_url, prefix,
 
 
 async def test_a_constant_is_never_taken_for_a_parameter(gateway):
-    text, writes = "$1::TEXT[] %(word)s :word", Writes()
+    text = "$1::TEXT[] %(word)s :word"
     statement = Statement(select(literal(text), bindparam("word", type_=Text)))
-    writes.add(statement, word="first")
-    async with gateway.product.db.transaction() as conn:
-        (row,) = await writes.send(conn, statement, word="last")
-    assert tuple(row) == (text, "last")
+    (row,) = await gateway.product.read(statement.all, word="given")
+    assert tuple(row) == (text, "given")
 
 
 async def test_a_transaction_sends_the_writes_that_still_wait(gateway, editor):
     entry = await editor.create()
     async with gateway.product.transaction(OPERATOR) as unit:
         locked = await gateway.product.store(EntryStore).lock(unit.conn, entry["id"])
-        gateway.product.store(EntryStore).update(unit.writes, replace(locked, retraction="Sent"))
+        gateway.product.store(EntryStore).put(unit.writes, replace(locked, retraction="Sent"))
     assert await editor.entry(entry, "retraction") == {"retraction": "Sent"}
 
 

@@ -113,7 +113,7 @@ async def test_mending_reads_none_of_the_done_rows(launch):
     await idle.sql("analyze {p}_deliveries")
     read = "select seq_tup_read + idx_tup_fetch from pg_stat_xact_user_tables where relname = $1"
     table, now = f"{product.config.prefix}_deliveries", product.now()
-    async with product.db.connection() as conn, conn.transaction():
+    async with product.db.transaction() as conn:
         await conn.fetch("set local plan_cache_mode = force_generic_plan")
         before = await conn.fetch(read, table)
         await desk.retry_failed(conn, None, now)

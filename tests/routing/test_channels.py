@@ -7,7 +7,7 @@ import pytest
 
 from services.routing import retention, router, tail
 from services.routing.tail import Tail
-from stores.core.sql import Writes
+from stores.core.writes import Writes
 from tests.support.client import eventually
 from tests.support.routing import LOG, OUTPUT, ids_on, item, log_of, route, subscribed
 
@@ -100,9 +100,9 @@ async def test_a_slow_commit_is_not_skipped(gateway, editor, monkeypatch):
     flush, stalled, release = Writes.flush, asyncio.Event(), asyncio.Event()
     await editor.mutate("createTerm", "id", name="Sea")
 
-    async def stall_once(writes, conn):
-        has_rows = bool(writes._appended)
-        await flush(writes, conn)
+    async def stall_once(writes):
+        has_rows = bool(writes._appended_targets)
+        await flush(writes)
         if has_rows and not stalled.is_set():
             stalled.set()
             await release.wait()

@@ -72,7 +72,9 @@ async def apply(unit: UnitOfWork, attempt: Attempt) -> ItemRecord:
     try:
         async with unit.savepoint(INGEST) as own:
             own.audit_context = {"item": record.id}
+            await own.flush()  # opens the savepoint, so that it also covers a query that fails
             result = await _apply(own, attempt, record)
+            await own.flush()
     except Hold as hold:
         result = replace(_with_outcome(unit, record, Outcome.HELD, hold), revision=raw["revision"])
     except Refusal as refusal:
