@@ -94,12 +94,16 @@ def words(element: html.HtmlElement) -> Counter[str]:
 
 
 def faults(
-    http: httpx.Client, built: Path, file: Path, answer: httpx.Response, theme: list[str]
+    http: httpx.Client,
+    built: Path,
+    file: Path,
+    answer: httpx.Response,
+    prefix: str,
+    theme: list[str],
 ) -> list[str]:
     old, new = html.fromstring(file.read_text()), html.fromstring(answer.text)
-    for each in old.xpath(
-        FURNITURE + "".join(f" | //*[contains(@class, '{name}')]" for name in theme)
-    ):
+    added = (each if each[0] == "/" else f"//*[contains(@class, '{each}')]" for each in theme)
+    for each in old.xpath(" | ".join((FURNITURE, *added))):
         each.drop_tree()
     body = next(found[0] for place in BODIES if (found := old.xpath(place)))
     prose = new.find_class("prose")[0]
@@ -113,7 +117,7 @@ def faults(
         found.append(f"lost images: {missing}")
     for link in prose.xpath(".//a/@href | .//img/@src"):
         url = urlsplit(urljoin(str(answer.url), link))
-        target = built / unquote(url.path).lstrip("/")
+        target = built / unquote(url.path).removeprefix(prefix).lstrip("/")
         if link.startswith("#"):
             id = unquote(url.fragment)
             if old.xpath("//*[@id=$id or @name=$id]", id=id) and not new.xpath(
@@ -132,15 +136,15 @@ def faults(
     return found + ([f"raw syntax: {' '.join(raw)}"] if raw else [])
 
 
-def compare(http: httpx.Client, built: Path, theme: list[str]) -> None:
+def compare(http: httpx.Client, built: Path, prefix: str, theme: list[str]) -> None:
     counts = Counter[str]()
     for file in sorted(built.rglob("*.html")):
         path = "/" + re.sub(r"(?<![^/])index\.html$", "", file.relative_to(built).as_posix())
         if path.endswith(("/404.html", "/404/")):
             continue
-        answer = get(http, quote(path))
+        answer = get(http, prefix + quote(path))
         refresh = REFRESH.search(file.read_text(errors="replace"))
-        target = urlsplit(refresh[1] if refresh else path).path
+        target = urlsplit(refresh[1] if refresh else path).path.removeprefix(prefix)
         counts.update(addresses=1)
         if answer.is_redirect:
             counts.update(found=1)
@@ -153,7 +157,7 @@ def compare(http: httpx.Client, built: Path, theme: list[str]) -> None:
         elif refresh or 'class="story"' not in answer.text:
             counts.update(found=1)
         else:
-            wrong = faults(http, built, file, answer, theme)
+            wrong = faults(http, built, file, answer, prefix, theme)
             counts.update(found=1, pages=1, whole=not wrong)
             if wrong:
                 print(f"{path}: {'; '.join(wrong)}")
@@ -166,7 +170,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("site", type=Path)
     parser.add_argument("--built", type=Path, help="the site as it is built already")
-    parser.add_argument("--theme", nargs="*", default=[], help="classes of what the theme adds")
+    parser.add_argument(
+        "--theme", nargs="*", default=[], help="classes or XPaths of what the theme adds"
+    )
     given = parser.parse_args()
     site = given.site.resolve()
     with TemporaryDirectory() as output, TemporaryDirectory() as home:
@@ -174,7 +180,7 @@ def main() -> None:
             command = [*BUILDS[site_around(site).generator], output]
             subprocess.run(command, cwd=site, check=True, env=os.environ | ENVIRONMENT)
         with imported(site, Path(home)) as http:
-            compare(http, given.built or Path(output), given.theme)
+            compare(http, given.built or Path(output), site_around(site).prefix, given.theme)
 
 
 if __name__ == "__main__":

@@ -31,7 +31,12 @@ class _Loader(yaml.SafeLoader):
         return super().compose_node(parent, index)
 
 
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
+class _QuickLoader(yaml.CSafeLoader):
+    """It checks neither aliases nor depth, so it gets only short texts without a star."""
+
+
+for _each in (_Loader, _QuickLoader):
+    _each.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 
 
 class FrontMatter:
@@ -108,7 +113,7 @@ def _split(text: str) -> tuple[Any, Any, str]:
     if opener in {"+++", "---toml"}:
         values = tomllib.loads(source)
         return values, values, body
-    loader = _Loader(source)
+    loader = _Loader(source) if "*" in source or len(source) > 2000 else _QuickLoader(source)
     node = loader.get_single_node()
     if node is None:
         return {}, {}, body

@@ -89,8 +89,9 @@ def read_post(
         warnings=warnings,
     )
     post.keeps_slug = bool(slug) or not site.is_translation(place)
-    post.draft = not site.serves(path) or matter.get("permalink") is False
     _restrict(post, matter)
+    post.is_withheld = post.draft
+    post.draft |= not site.serves(path) or matter.get("permalink") is False
     if site.generator is Generator.JEKYLL and not (place.is_page or date or post.draft):
         post.keep_back("It has no date, without which Jekyll serves no post")
     if site.routes and place.folders[0] != "pages" and not {*place.folders[1:2]} & {*site.routes}:

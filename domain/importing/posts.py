@@ -61,6 +61,8 @@ class Post:
     published_at: datetime | None = None
     withdrawn_at: datetime | None = None
     draft: bool = False
+    is_withheld: bool = False
+    """Its own front matter keeps it back, so no other page shows it either."""
     visibility: Visibility = Visibility.PUBLIC
     old_paths: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

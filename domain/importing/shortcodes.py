@@ -65,7 +65,9 @@ def expand_hugo(
         if template and (own := _own(template, tag, inner, left)) is not None:
             return own
         words = [given[key] for key in _WORDS if given.get(key)]
-        words += [given["name"]] if name == "tab" and "name" in given else []
+        words += [given.get("name", first)] if name == "tab" else []
+        if "href" in given and inner.strip() and "\n" not in inner.strip():
+            inner = f"[{inner.strip()}]({blocks.destination(given['href'])})"
         return left.hide_tag(tag[0]) + "\n\n".join(filter(None, (*words, inner)))
 
     text = _ESCAPED.sub(lambda tag: shelf.keep("".join(tag.groups())), text)

@@ -114,6 +114,24 @@ class Site:
         return {str(name).lower(): each or {} for name, each in named.items()}
 
     @cached_property
+    def language_folders(self) -> dict[PurePath, str]:
+        """The language of each content folder, if Hugo is given one for each."""
+        usual = self.settings.get("contentdir") or "content"
+        named = {
+            code: each.get("contentDir") or each.get("contentdir")
+            for code, each in self.languages.items()
+        }
+        folders = {PurePath(home or usual): code for code, home in named.items()}
+        if len({folder.parent for folder in folders}) > 1:  # some lie within the usual one
+            folders.pop(PurePath(usual), None)
+        return folders if any(named.values()) else {}
+
+    def content_of(self, path: PurePath) -> PurePath:
+        """The content folder of a file's language."""
+        top = path.relative_to(self.root).parts[0]
+        return self.root / top if any(top == f.name for f in self.language_folders) else self.root
+
+    @cached_property
     def taxonomies(self) -> dict[str, str]:
         """The key in front matter of each vocabulary. Authors become bylines instead."""
         own = self.settings.get("taxonomies") or {}
@@ -130,11 +148,7 @@ class Site:
     def place(self, path: PurePath) -> Place:
         folders, name, language = path.relative_to(self.root).parts[:-1], path.stem, None
         languages = {self.default_language, *self.languages}
-        homes = {
-            PurePath(home).name: code
-            for code, each in self.languages.items()
-            if (home := each.get("contentDir") or each.get("contentdir"))
-        }
+        homes = {home.name: code for home, code in self.language_folders.items()}
         homes = homes or {code: code for code in self.languages}
         stem, _, suffix = name.rpartition(".")
         if stem and (suffix.lower() in languages or _COMMON_LANGUAGES.fullmatch(suffix.lower())):
@@ -165,13 +179,15 @@ class Site:
     def is_translation(self, place: Place) -> bool:
         return place.language not in {None, self.default_language}
 
-    def language_folder(self, place: Place) -> str:
+    def language_prefix(self, place: Place) -> str:
         """What the addresses of its language start with."""
         prefixed = self.is_translation(place) or self.settings.get("defaultcontentlanguageinsubdir")
         return f"/{place.language or self.default_language}" if prefixed else ""
 
     def excludes(self, path: PurePath) -> bool:
         if self.generator is Generator.HUGO:
+            if self.language_folders and self.root == self.home == self.content_of(path):
+                return True
             ignored = self.settings.get("ignorefiles") or []
             listed = ignored if isinstance(ignored, list) else [ignored]
             return any(regex.search(each, path.as_posix(), timeout=1) for each in listed)
@@ -251,7 +267,7 @@ class Site:
                     names["title"] = self.hugo_path(names["title"].replace("/", "-"))
                     pattern = self._content_pattern(place)
                 elif not pattern.startswith("/"):
-                    pattern = f"{self.language_folder(place)}/{pattern}"
+                    pattern = f"{self.language_prefix(place)}/{pattern}"
             case Generator.ZOLA:
                 name, slug = slugify(name, 200), slugify(slug, 200)
                 pattern = pattern or self._content_pattern(place)
@@ -313,6 +329,6 @@ class Site:
         if isinstance(patterns.get("page"), dict):
             patterns = patterns["page"]
         own = None if place.is_section else patterns.get("".join(place.folders[:1]) or "/")
-        prefix = self.language_folder(place)
+        prefix = self.language_prefix(place)
         end = ".html" if self.settings.get("uglyurls") is True and not place.is_section else "/"
         return f"{prefix}/{(own or ':sections/:slugorfilename').rstrip('/')}{end}"

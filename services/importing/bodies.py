@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -9,14 +10,15 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 
 import yaml
 
+from domain.content.html_comments import without_comments
 from domain.core.errors import Refusal
 from domain.importing import blocks, dialects, links, shortcodes
 from domain.importing.frontmatter import FrontMatter
 from domain.importing.html import to_markdown
-from domain.importing.liquid import TEMPLATE, Liquid
+from domain.importing.liquid import MAX_INCLUDES, TEMPLATE, Liquid
 from domain.importing.nunjucks import Nunjucks
 from domain.importing.posts import Moved, Post, Source, addresses_in, with_addresses
-from domain.importing.raw_html import without_html
+from domain.importing.raw_html import markdown_to_html, without_html
 from domain.importing.shelf import Leftovers
 from domain.importing.sites import Generator, Site
 from domain.publishing.paths import split_path
@@ -25,6 +27,17 @@ from services.importing.site_settings import PARSERS, file_within, read_text
 _PAGES = ".md", ".markdown", ".mdx", ".html", ".njk", ".liquid"
 _LOCAL_LINK = re.compile(r"\][(:](?!\s*https?://)")
 _PUBLIC_FOLDERS = "static", "public", "assets"
+
+
+class _Lazy(dict[str, Any]):
+    """Works out a further value only if a template asks for it."""
+
+    def __init__(self, known: dict[str, Any], further: Callable[[str], Any]) -> None:
+        super().__init__(known)
+        self._further = further
+
+    def __missing__(self, key: str) -> Any:
+        return self._further(key)
 
 
 class Bodies:
@@ -43,10 +56,13 @@ class Bodies:
         self._path = self._root
         self._moved: list[Moved] = []
         self._missing: list[str] = []
+        self._left, self._contents = Leftovers(), 0
+        self._within: list[Path] = []
 
     def convert(self, path: Path, text: str, post: Post) -> list[Moved]:
         """Rewrite the post, and return the redirects that its links count on."""
         self._path, self._moved, self._missing, left = path, [], [], Leftovers()
+        self._left, self._contents = left, 0
         generator, body = self._site.generator, self._expand(text, post, left)
         if path.suffix in {".html", ".njk", ".liquid"}:
             body = to_markdown(body, left)
@@ -84,10 +100,8 @@ class Bodies:
             case Generator.ZOLA:
                 return shortcodes.expand_zola(body, left)
             case Generator.JEKYLL if values.get("render_with_liquid") is not False:
-                site = self._jekyll_site | (
-                    self._lists if re.search(r"site\.(posts|tags|categories)", body) else {}
-                )
-                return self._liquid.render(body, {"site": site, "page": values | _seen(post)}, left)
+                given = {"site": self._jekyll_site, "page": values | _seen(post)}
+                return self._liquid.render(body, given, left)
             case Generator.ELEVENTY if values.get("templateengineoverride") not in {"md", False}:
                 engines = values.get("templateengineoverride") or self._path.suffix
                 engines = self._site.settings["engine"] if engines == ".md" else str(engines)
@@ -106,20 +120,57 @@ class Bodies:
     @cached_property
     def _jekyll_site(self) -> dict[str, Any]:
         """Its addresses have no origin, so that they lead here."""
-        return self._site.settings | {"url": "", "baseurl": "", "data": self._data}
+        known = self._site.settings | {"url": "", "baseurl": "", "data": self._data}
+        return _Lazy(known, lambda key: self._lists[key])
 
     @cached_property
     def _lists(self) -> dict[str, Any]:
-        posts = [p for p in map(self._post_at, self._files()) if p and not (p.draft or p.is_page)]
-        dated = [(p.published_at, p) for p in posts if p.published_at]
+        """The posts, by term too, and the documents of each collection."""
         lists: dict[str, Any] = {"posts": [], "tags": {}, "categories": {}}
-        for date, post in sorted(dated, key=lambda each: each[0], reverse=True):
-            if date <= date.now(date.tzinfo):
-                lists["posts"].append(seen := _seen(post))
-                for topic in post.topics:
-                    plural = "tags" if topic.vocabulary == "tag" else "categories"
-                    lists[plural].setdefault(topic.name, []).append(seen)
+        now, dated = datetime.now(UTC), []
+        for file in self._files():
+            if not (post := self._post_at(file)) or (post.published_at or now) > now:
+                continue
+            if not (post.draft or post.is_page):
+                dated.append((post.published_at or now, file, post))
+            elif post.is_page and not post.is_withheld:
+                folder = file.relative_to(self._root).parts[0]
+                name = folder[1:] if folder[0] == "_" else "pages"
+                lists.setdefault(name, []).append(self._document(file, post))
+        for _, file, post in sorted(dated, key=lambda each: each[:2], reverse=True):
+            lists["posts"].append(seen := self._document(file, post))
+            for topic in post.topics:
+                plural = "tags" if topic.vocabulary == "tag" else "categories"
+                lists[plural].setdefault(topic.name, []).append(seen)
         return lists
+
+    def _document(self, file: Path, post: Post) -> dict[str, Any]:
+        matter = FrontMatter(read_text(file), self._site.defaults(file)).values
+        values = matter | _seen(post)
+
+        def content(key: str) -> str:
+            if key != "content":
+                raise KeyError(key)
+            return self._content(file, values)
+
+        return _Lazy(values, content)
+
+    def _content(self, file: Path, values: dict[str, Any]) -> str:
+        """The text of a document that the page shows, in the page's markup."""
+        self._contents += 1
+        if file in (self._path, *self._within) or self._contents > MAX_INCLUDES:
+            return ""
+        self._within.append(file)
+        try:
+            given = {"site": self._jekyll_site, "page": values}
+            text = FrontMatter(read_text(file)).body
+            text = Liquid(self._include, self._named).render(text, given, self._left)
+        finally:
+            self._within.pop()
+        # A filter could cut a comment open.
+        text = without_comments(dialects.without_kramdown(text))
+        is_converted = self._path.suffix == ".html" != file.suffix
+        return markdown_to_html(text) if is_converted else f"\n\n{text}\n\n"
 
     @cached_property
     def _data(self) -> dict[str, Any]:
@@ -155,8 +206,8 @@ class Bodies:
 
     def _named(self, name: str) -> str | None:
         """The address of what a `ref`, a `post_url` or a `link` names."""
-        bare = name.strip("/")
-        for folder in (self._root,) if name.startswith("/") else (self._path.parent, self._root):
+        bare, top = name.strip("/"), Path(self._site.content_of(self._path))
+        for folder in (top,) if name.startswith("/") else (self._path.parent, top):
             for end in ("", ".md", "/index.md", "/_index.md"):
                 if file := file_within(self._home, folder / f"{bare}{end}"):
                     return self._address(file) or "/" + file.relative_to(self._home).as_posix()
@@ -174,7 +225,8 @@ class Bodies:
             return "/"
         if not (post := self._post_at(file)):
             place = self._site.place(file)
-            return "/".join(("", *place.folders, place.stem, "")) if place.is_section else None
+            home = self._site.prefix + self._site.language_prefix(place)
+            return "/".join((home, *place.folders, place.stem, "")) if place.is_section else None
         if post.old_paths:
             return quote(post.old_paths[0], safe="/%:+~@,")
         path = quote(f"/{self._root.name}/{file.relative_to(self._root).as_posix()}")
@@ -206,7 +258,8 @@ class Bodies:
         if alias := re.match(r"[@~]/", name):
             return file_within(self._home, self._root / name[alias.end() :])
         places = [] if name.startswith("/") else [self._path.parent / name]
-        places += [self._root / name.lstrip("/")] if name.endswith(".md") else []
+        top = Path(self._site.content_of(self._path))
+        places += [top / name.lstrip("/")] if name.endswith(".md") else []
         for each in dict.fromkeys((served, served.removeprefix(self._site.prefix))):
             roots = [*(self._home / folder for folder in _PUBLIC_FOLDERS), self._root, self._home]
             places += [root / each.lstrip("/") for root in roots if each]

@@ -80,6 +80,8 @@ class Folder:
         elif isinstance(found, Post):
             moved = self._bodies.convert(path, text, found)
             moved += [] if found.draft else self._lists(path, found)
+        else:
+            moved = self._section(path)
         yield found
         yield from (each for each in moved if each.path not in self._moved)
         self._moved.update(each.path for each in moved)
@@ -136,7 +138,7 @@ class Folder:
         moved = [Moved(f"{site.prefix}/{name}", "/feed.xml") for name in _FEEDS[site.generator]]
         place, is_hugo = site.place(path), site.generator is Generator.HUGO
         language = place.language or site.default_language
-        home = site.prefix + site.language_folder(place)
+        home = site.prefix + site.language_prefix(place)
         named = site.hugo_path if is_hugo else slugify
         old = partial(Moved, language=language if site.is_translation(place) else None)
 
@@ -148,8 +150,7 @@ class Folder:
 
         lists = [old(home)]
         moved += [old(f"{site.prefix}/{language}")] if is_hugo and site.languages else []
-        for topic in post.topics:
-            lists.append(old(at(site.taxonomies[topic.vocabulary], topic.name), topic=topic))
+        lists += (old(at(site.taxonomies[t.vocabulary], t.name), topic=t) for t in post.topics)
         used = {topic.vocabulary for topic in post.topics}
         for vocabulary, plural in site.taxonomies.items():
             if is_hugo or vocabulary in used:  # Hugo lists an empty one too
@@ -178,6 +179,16 @@ class Folder:
                 pattern = str(site.settings.get("paginate_path") or "page:num").lstrip("/")
                 moved.append(Moved(f"{home}/{pattern.replace(':num', str(page + 1))}"))
         return moved
+
+    def _section(self, path: Path) -> list[Moved]:
+        """The list that an index without text stood for, unless it is a term's."""
+        site, place = self._site, self._site.place(path)
+        if not place.is_section or {*place.folders[:1]} & {"authors", *site.taxonomies.values()}:
+            return []
+        names = map(site.hugo_path, (*place.folders, place.stem))
+        address = "/".join((site.prefix + site.language_prefix(place), *names))
+        old = Moved(address, section=(*place.folders, place.stem)[0], language=place.language)
+        return [] if place.stem in {"index", *site.taxonomies.values()} else [old]
 
     def _url_of_term(self, plural: str, slug: str, language: str | None) -> str:
         """A term of Hugo's may have a file that gives its list an address."""

@@ -61,7 +61,7 @@ def _eleventy(root: Path, _: Path) -> Site | None:
 
 
 def _hugo_or_zola(root: Path, folder: Path) -> Site | None:
-    if root != folder and not (root / "content").is_dir():
+    if root != folder and not any(root.glob("content*")):
         return None
     settings = read_data(root, "hugo", "zola", "config")
     for part in (root / "config/_default", root / "config/production"):
@@ -73,8 +73,8 @@ def _hugo_or_zola(root: Path, folder: Path) -> Site | None:
     if settings is None:
         return None
     content = (root / str(settings.get("contentdir") or "content")).resolve()
-    if "languages" in settings and content.parent == root / "content":
-        content = content.parent
+    if own := Site(root, settings=settings).language_folders:
+        content = (root / next(iter(own))).resolve().parent
     if not (content.is_dir() and content.is_relative_to(root)):
         return None
     return Site(content, Generator.ZOLA if "base_url" in settings else Generator.HUGO, settings)

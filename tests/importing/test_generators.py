@@ -164,6 +164,32 @@ def test_nunjucks(write):
     assert html_of(site, "b") == "<p><strong>2</strong></p>\n"
 
 
+def test_a_page_made_of_a_collection(write):
+    files = {
+        "_config.yml": "collections: [tips]",
+        "_includes/all.html": "{% for t in site.tips %}## {{ t.title }}{{ t.content }}{% endfor %}",
+        "_tips/a.md": post("title: A", "*{{ page.title }}* <!-- note -->"),
+        "_tips/b.md": post("title: B\npublished: false", "Secret"),
+        "tips.md": post("title: Tips", "{% include all.html %}"),
+    }
+    assert html_of(write(files), "tips") == '<h3 id="a">A</h3>\n<p><em>A</em></p>\n'
+
+
+async def test_a_content_folder_for_each_language(gateway, bring, write):
+    files = {
+        "hugo.yaml": "languages: {en: {contentDir: content.en}, fr: {contentDir: content.fr}}",
+        "README.md": "Not a page",
+        "content.en/docs/deep/_index.md": "---\ntitle: Deep\n---\n",
+        "content.en/docs/a.md": post("title: Tide"),
+        "content.fr/docs/a.md": post("title: Marée"),
+        "content.fr/docs/b.md": post("title: B", '[a]({{< ref "/docs/a" >}})'),
+    }
+    entries = (await bring(write(files))).entries
+    assert (set(entries), entries["b-fr"]["body"]) == ({"a", "a-fr", "b-fr"}, "[a](/fr/docs/a/)")
+    assert "Marée" in await page(gateway, "/fr/docs/a/")
+    assert await leads(gateway, "/docs/deep/") == "/browse/post"
+
+
 def test_formulas_written_for_mathjax():
     source = r"\\(a\_1 \\cdot b\\) and `\\(c\\)`"
     assert dialects.with_dollars(source) == r"$a_1 \cdot b$ and `\\(c\\)`"
