@@ -22,6 +22,8 @@ _KRAMDOWN_HIDDEN = re.compile(r"\{::comment\}.*?(?:\{:/(?:comment)?\}|\Z)", re.D
 _KRAMDOWN_CONTENTS = re.compile(r"(?m)^ *(?:[-*+]|1\.) .*\n *\{: *toc *\}\n?")
 _KRAMDOWN_ATTRIBUTES = re.compile(r"\{:[^{}\n]*\}")
 _SPACED_LINK = re.compile(r"""\]\(([^\s()<>"']++(?: [^\s()<>"']++)++)\)""")
+_FENCED = re.compile(r"(?ms)^( *)(`{3,}+|~{3,}+)([^`\n]*)\n.*?(?:^ *\2[`~]* *$|\Z)")
+_CODE_TITLE = re.compile(r"""(?:title|filename)=(?:"([^"`\n]+)"|([^\s"'`,}]+))""")
 _MATHJAX = re.compile(r"\ufdd7\(([^\ufdd7$\n]+)\ufdd7\)(?!\d)|\ufdd7\[([^\ufdd7$]+)\ufdd7\]")
 _MODULE_LINES = re.compile(r"(?m)^(?:import|export) .*(?:\n.+)*")
 _IMPORTED = re.compile(r"""import (\w+) from ["'](.+?)["']""")
@@ -83,6 +85,16 @@ def without_kramdown(markdown: str) -> str:
     )
     text = _SPACED_LINK.sub(lambda link: f"]({blocks.destination(link[1])})", text)
     return shelf.restore(_KRAMDOWN_ATTRIBUTES.sub(anchor, _KRAMDOWN_CONTENTS.sub("", text)))
+
+
+def with_code_titles(markdown: str) -> str:
+    """The file name that a theme shows above fenced code becomes a line of its own."""
+
+    def titled(code: re.Match[str]) -> str:
+        title = _CODE_TITLE.search(code[3])
+        return f"{code[1]}`{title[1] or title[2]}`\n{code[0]}" if title else code[0]
+
+    return _FENCED.sub(titled, markdown) if _CODE_TITLE.search(markdown) else markdown
 
 
 def with_dollars(markdown: str) -> str:

@@ -161,6 +161,7 @@ class _Blog:
 
 
 def _time(value: object) -> datetime | None:
-    return (
-        read_instant(value) if type(value) is int else read_date(str(value or ""), "published_at")
-    )
+    """Ghost counts milliseconds. Other tools count seconds, which would be a time before 1974."""
+    if type(value) is int:
+        return read_instant(value * 1000 if 0 < value < 10**11 else value)
+    return read_date(str(value or ""), "published_at")

@@ -48,6 +48,7 @@ _ADDRESS = re.compile(
     r"|(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)+"
 )
 _BLOCKS_IN_LINKS = etree.XPath(".//a//*[self::figure or self::figcaption or self::div or self::p]")
+_IMAGES_IN_HEADINGS = etree.XPath(" | ".join(f".//{name}//img[@src]" for name in _HEADINGS))
 _PROSE = etree.XPath(".//text()[not(ancestor::pre or ancestor::code)]")
 
 
@@ -82,6 +83,8 @@ def to_markdown(html: str, left: Leftovers | None = None, linked: str = "") -> s
             setattr(text.getparent(), part, text.replace(":::", _COLONS))
     if "id=" in html or "name=" in html:
         _keep_anchors(body, shelf, set(re.findall(r"#([\w.:-]+)", html + linked)))
+    for image in _IMAGES_IN_HEADINGS(body):  # the converter would write only their `alt`
+        _replace(image, shelf.keep(blocks.image(image.get("src"), image.get("alt", ""))))
     _keep_tags(body, shelf)
     markdown = html_to_markdown.convert(tostring(body, encoding="unicode"), _OPTIONS).content
     return shelf.restore((markdown or "").replace(_COLONS, r"\:\:\:"))

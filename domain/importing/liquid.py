@@ -148,7 +148,7 @@ class Liquid:
             return self._hide(source)
         self._depth += 1
         try:
-            return self._render(text, {**context.globals, **context.locals, "include": given})
+            return self._render(text, {**context.scope, "include": given})
         finally:
             self._depth -= 1
 

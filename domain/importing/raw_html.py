@@ -29,6 +29,7 @@ _SINGLE = re.compile(
     rf"</?(img|{_PLAIN}|{_WRAPPERS}|link|meta|details(?=\s+(?!open>))|su[bp](?=\s)){_ATTRIBUTES}",
     re.IGNORECASE,
 )
+_LINKED_IMAGE = re.compile(r"(<a\s[^<>]*+>)\s*+(<img\s[^<>]*+>)\s*+(</a>)")
 _HIDDEN = re.compile(r"""\shidden(?:[\s=]|$)|display\s*:\s*none|visibility\s*:\s*hidden""")
 _MARKS = {"b": "**", "strong": "**", "del": "~~", "s": "~~", "strike": "~~"}
 _UNSAFE = comrak.RenderOptions()
@@ -84,7 +85,8 @@ def without_html(markdown: str, left: Leftovers, *, shows_blocks: bool = True) -
             new = f"\n\n{new}\n\n"
         parts += [text[done : start.start()], shelf.keep(new)]
         done = end
-    text = _SINGLE.sub(lambda tag: _single(tag, markdown), "".join([*parts, text[done:]]))
+    text = _LINKED_IMAGE.sub(r"\1\2\3", "".join([*parts, text[done:]]))
+    text = _SINGLE.sub(lambda tag: _single(tag, markdown), text)
     for _ in range(4):  # pairs within pairs
         text = _PAIR.sub(lambda pair: _pair(pair, shelf), text)
     return shelf.restore(text)

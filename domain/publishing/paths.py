@@ -20,7 +20,7 @@ WITHHELD = "withheld"
 ONCE_PUBLIC = ("renamed", "unpublished", "merged")
 """The reasons of redirects from a path at which the public could."""
 _NEEDLESS_ESCAPES = re.compile(r"(?:%(?:[89a-f].|2[de]|3\d|[46][1-9a-f]|[57][\da]|5f|7e))+", re.I)
-_NUMBERED = re.compile(r"(/[^?#]*)\?(?:[^#]*&)?((?:p|page_id|cat|author)=\d{1,18})(?:&[^#]*)?")
+_NUMBERED = re.compile(r"(/[^?#]*)\?(?:[^#]*&)?((?:p|page_id|cat)=\d{1,18})(?:&[^#]*)?")
 
 
 class PathKind(StrEnum):

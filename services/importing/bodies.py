@@ -71,7 +71,7 @@ class Bodies:
             body = dialects.without_kramdown(body) if generator is Generator.JEKYLL else body
             body = body if generator is Generator.UNKNOWN else dialects.with_dollars(body)
             body = without_html(body, left, shows_blocks=self._site.shows_html)
-            body = dialects.with_callouts(body, left)
+            body = dialects.with_callouts(dialects.with_code_titles(body), left)
             body = dialects.with_heading_ids(body, only_linked=generator is Generator.UNKNOWN)
         post.origin = self._site.url
         if _LOCAL_LINK.search(body) or (post.origin and urlsplit(post.origin).netloc in body):
@@ -249,7 +249,7 @@ class Bodies:
             new = blocks.destination(local if served == path or not served else served + rest)
             post.files[new] = Source(file, old_path=served)
             return new
-        if not file and (is_image or name.endswith(_PAGES[:3])) and local == url:
+        if (is_image or name.endswith(_PAGES[:3])) and local == url:
             self._missing.append(url)
         return blocks.destination(served + rest) if served and served != path else url
 

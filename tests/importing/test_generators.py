@@ -1,11 +1,13 @@
 """What a site adds to its generator: taxonomies, templates, drawings and numbered addresses."""
 
 import asyncio
+import json
 
 import pytest
 
 from domain.content.markdown import plain
 from domain.importing import dialects, shortcodes
+from domain.importing.raw_html import without_html
 from domain.importing.shelf import Leftovers
 from services.importing import importing
 from services.importing.folders import Folder
@@ -167,10 +169,12 @@ def test_nunjucks(write):
 def test_a_page_made_of_a_collection(write):
     files = {
         "_config.yml": "collections: [tips]",
-        "_includes/all.html": "{% for t in site.tips %}## {{ t.title }}{{ t.content }}{% endfor %}",
+        "_includes/tip.html": "## {{ tip.title }}{{ tip.content }}",
         "_tips/a.md": post("title: A", "*{{ page.title }}* <!-- note -->"),
         "_tips/b.md": post("title: B\npublished: false", "Secret"),
-        "tips.md": post("title: Tips", "{% include all.html %}"),
+        "tips.md": post(
+            "title: Tips", "{% for tip in site.tips %}{% include tip.html %}{% endfor %}"
+        ),
     }
     assert html_of(write(files), "tips") == '<h3 id="a">A</h3>\n<p><em>A</em></p>\n'
 
@@ -188,6 +192,25 @@ async def test_a_content_folder_for_each_language(gateway, bring, write):
     assert (set(entries), entries["b-fr"]["body"]) == ({"a", "a-fr", "b-fr"}, "[a](/fr/docs/a/)")
     assert "Marée" in await page(gateway, "/fr/docs/a/")
     assert await leads(gateway, "/docs/deep/") == "/browse/post"
+
+
+@pytest.mark.parametrize(
+    "source", ['<h2><a href="/a"><img src="/b"></a></h2>', '<a href="/a">\n\n<img src="/b">\n</a>']
+)
+def test_a_linked_picture_stays(source):
+    assert "[![](/b)](/a)" in without_html(source, Leftovers())
+
+
+async def test_a_time_in_seconds(bring, write):
+    row = {"title": "A", "html": "B", "status": "published", "published_at": 1283780649}
+    root = write({"a.json": json.dumps({"data": {"posts": [row]}})})
+    assert (await bring(root / "a.json")).entries["a"]["publishedAt"].startswith("2010-09-06")
+
+
+def test_the_name_above_code():
+    code = "```toml {filename=a.toml}\nx\n```\n"
+    quoted = f"````\n{code}````"
+    assert dialects.with_code_titles(code + quoted) == f"`a.toml`\n{code}{quoted}"
 
 
 def test_formulas_written_for_mathjax():
