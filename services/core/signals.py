@@ -56,9 +56,11 @@ class Alarm:
     def __init__(self, event: asyncio.Event) -> None:
         self._event = event
 
-    async def wait(self, seconds: float) -> None:
-        """Return once woken, or after this long. A wake-up since the last wait counts."""
+    async def wait(self, seconds: float) -> bool:
+        """Return whether it was woken within this long. A wake-up since the last wait counts."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self._event.wait()
+        woken = self._event.is_set()
         self._event.clear()
+        return woken

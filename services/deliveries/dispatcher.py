@@ -41,6 +41,7 @@ log = structlog.get_logger()
 async def dispatch(product: Product, destinations: Mapping[str, Destination], alarm: Alarm) -> None:
     """Keep a task at work for each destination that has something due, until cancelled."""
     tasks: dict[str, asyncio.Task[None]] = {}
+    woken = False
     async with asyncio.TaskGroup() as group:
         while True:
             due = await product.read(
@@ -54,10 +55,10 @@ async def dispatch(product: Product, destinations: Mapping[str, Destination], al
                         product, name.removeprefix(WEBHOOK)
                     )
                     tasks[name] = group.create_task(_drain(destination))
-            await asyncio.sleep(REST)
+            # A stream of changes that no destination wants needs no look after each.
+            await asyncio.sleep(4 * REST if woken and not due else REST)
             # A busy task may be about to end, without having seen the newest rows.
-            if not busy:
-                await alarm.wait(POLL)
+            woken = not busy and await alarm.wait(POLL)
 
 
 async def _drain(destination: Destination) -> None:

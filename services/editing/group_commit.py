@@ -20,10 +20,8 @@ from stores.content.entries import EntryStore
 from stores.publishing.paths import PathStore
 from stores.publishing.preloading import PreloadStore
 
-AT_ONCE = 2
-"""While PostgreSQL works on one group, this process works on the other."""
 HOLDS_UP_NEXT = 0.03
-"""Seconds after which a group no longer counts towards `AT_ONCE`."""
+"""The most seconds for which a group keeps the next one waiting."""
 PATIENCE = 0.25
 """Seconds after which a group that waits, as for a lock or a long text, breaks up."""
 
@@ -81,12 +79,14 @@ async def _preload(unit: UnitOfWork, targets: list[Target]) -> None:
 
 
 class _Groups:
-    """No one waits for company: a group is whoever arrived while the earlier ones were at work."""
+    """A lone change starts at once. While a group is at work, the next waits until it has
+    ended or the next is larger, so that PostgreSQL works on one and this process on the other."""
 
     def __init__(self, product: Product) -> None:
         self._product = product
         self._waiting: list[_Member] = []
-        self._counted: set[asyncio.Task[None]] = set()
+        self._sizes: dict[asyncio.Task[None], int] = {}
+        """Of the groups that hold up the next."""
         self._running: set[asyncio.Task[None]] = set()
 
     def join(self, member: _Member) -> "asyncio.Future[Entry | None]":
@@ -95,18 +95,18 @@ class _Groups:
         return member.outcome
 
     def _start(self) -> None:
-        if self._waiting and len(self._counted) < AT_ONCE:
+        if len(self._waiting) > min(sum(self._sizes.values()), SIZE - 1):
             members, self._waiting = self._waiting[:SIZE], self._waiting[SIZE:]
             loop = asyncio.get_running_loop()
             task = loop.create_task(self._run(members), context=members[0].context.copy())
-            self._counted.add(task)
+            self._sizes[task] = len(members)
             self._running.add(task)
             task.add_done_callback(self._running.remove)
             task.add_done_callback(self._make_room)
             loop.call_later(HOLDS_UP_NEXT, self._make_room, task)
 
     def _make_room(self, task: "asyncio.Task[None]") -> None:
-        self._counted.discard(task)
+        self._sizes.pop(task, None)
         self._start()
 
     async def _run(self, members: list[_Member]) -> None:

@@ -19,7 +19,6 @@ from stores.reading.events import BATCH, EventStore
 
 TOPIC = "publication events"
 TICK = 0.1
-GATHER_SECONDS = 0.05
 _END, _HORIZON = "publication events given", "publication events pruned"
 
 
@@ -56,7 +55,7 @@ async def number_new(product: Product) -> bool:
         count = await events.number(unit.conn, last)
         await state.set_cursor(unit.conn, _END, last + count)
     if count < BATCH:
-        await asyncio.sleep(GATHER_SECONDS)  # a stream of publishes is cheaper in batches
+        await asyncio.sleep(TICK)  # a stream of publishes is cheaper in batches
     return count == BATCH
 
 

@@ -96,7 +96,7 @@ async def route_batch(product: Product) -> bool:
             await record(unit, [(each, items.get(each)) for each in dict.fromkeys(ids)])
     if 1 < len(ids) < BATCH:
         # A lone publish is routed at once. A stream of them is cheaper in batches.
-        await asyncio.sleep(GATHER_SECONDS)
+        await asyncio.sleep(GATHER_SECONDS * min(4, max(1, len(ids) // 5)))
     return len(ids) == BATCH
 
 

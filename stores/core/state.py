@@ -40,6 +40,12 @@ def lock_key(tables: Tables, name: ColumnElement[str] | str) -> ColumnElement[in
     return func.hashtextextended(f"{tables.prefix}:" + name, 0)
 
 
+async def _take(conn: Connection, lock: Statement, name: str) -> None:
+    if (lock, name) not in conn.buffer.preloaded:
+        await lock.all(conn, name=name)
+        conn.buffer.preloaded[lock, name] = True
+
+
 class StateStore:
     def __init__(self, tables: Tables) -> None:
         product = tables.declare(
@@ -83,12 +89,10 @@ class StateStore:
 
     async def lock(self, conn: Connection, name: str) -> None:
         """Hold the named lock alone until the transaction ends."""
-        await self._lock.all(conn, name=name)
+        await _take(conn, self._lock, name)
 
     async def share_lock(self, conn: Connection, name: str) -> None:
-        if (self._share, name) not in conn.buffer.preloaded:
-            await self._share.all(conn, name=name)
-            conn.buffer.preloaded[self._share, name] = True
+        await _take(conn, self._share, name)
 
     async def try_lock(self, conn: Connection, name: str) -> bool:
         return bool(await self._try_lock.value(conn, name=name))
