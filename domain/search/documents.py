@@ -3,6 +3,7 @@
 No word holds punctuation, so a sign before a lexeme gives it another meaning.
 """
 
+from domain.search.words import ByChunk
 from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -67,12 +68,7 @@ def vector(texts: Texts, language: str, tag: str | None) -> str:
     named = normalize("NFC", f"{texts.title} {texts.slug}")
     signed = {
         *(IN_TITLE + lexeme for slot in title for lexeme in slot),
-        *(
-            SPELLED + word.plain
-            for each in compounds(named)
-            for word in each
-            if not word.is_unspaced
-        ),
+        *chain.from_iterable(_SPELLINGS[chunk] for chunk in named.split()),
         whole_title(title),
         *([LANGUAGE + tag] if tag else ()),
     }
@@ -84,6 +80,14 @@ def vector(texts: Texts, language: str, tag: str | None) -> str:
     ]
     text = " ".join(items)
     return text if len(text) < _MOST_BYTES // 4 else " ".join(_fitting(items))
+
+
+def _spellings(chunk: str) -> list[str]:
+    words = chain.from_iterable(compounds(chunk))
+    return [SPELLED + word.plain for word in words if not word.is_unspaced]
+
+
+_SPELLINGS = ByChunk(_spellings)
 
 
 def whole_title(slots: Iterable[Slot]) -> str:

@@ -4,6 +4,8 @@ A chunk is the text between spaces. It holds compounds, such as `COVID-19`, and 
 In a script without spaces each character is a word, and is also indexed with the next.
 """
 
+from typing import TypeVar
+from collections.abc import Callable
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
@@ -19,7 +21,8 @@ MAX_WORD = 60
 """Longer words are told apart by their first letters."""
 BARE = "-"
 """Starts the stem of a word whose first letters were taken for particles."""
-_CACHED_CHUNK = 40
+_CACHED_LENGTH = 40
+_CACHED_CHUNKS = 50_000
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ーｰ\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _CHARACTER = rf"[{_UNSPACED}--\p{{P}}--\p{{M}}--\p{{Nd}}][\p{{M}}\uff9e\uff9f]*+"
@@ -42,6 +45,7 @@ _PLAIN_LETTERS = str.maketrans("łøđðħŧıəŋĸةىیکٱґँ", "loddhtien
 _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe"})
 _EDGES = ".,;:!?()\"'“”‘’"
 
+T = TypeVar("T")
 Slot = tuple[str, ...]
 """The lexemes that stand at one position of a text. The first is the word's own."""
 
@@ -98,6 +102,21 @@ def pairs(compound: list[Word]) -> list[str | None]:
     return [*both, None]
 
 
+class ByChunk(dict[str, T]):
+    """The cached results of a function of one chunk. A look-up costs half that of `lru_cache`."""
+
+    def __init__(self, make: Callable[[str], T]) -> None:
+        self._make = make
+
+    def __missing__(self, chunk: str) -> T:
+        made = self._make(chunk)
+        if len(chunk) <= _CACHED_LENGTH:
+            if len(self) >= _CACHED_CHUNKS:
+                self.clear()
+            self[chunk] = made
+        return made
+
+
 class Analyzer:
     """The words of one language."""
 
@@ -105,7 +124,7 @@ class Analyzer:
         self.language = language
         self.common = frozenset(map(fold, languages.common_words(language)))
         self.particles = self.common.union(languages.elided_words(language))
-        self._cached_slots = lru_cache(50_000)(self._slots)
+        self.of_chunk = ByChunk(self._slots).__getitem__
 
     def stems(self, word: str) -> Slot:
         """Stemmers need accents, and people leave them out, so a word can have several stems."""
@@ -123,14 +142,7 @@ class Analyzer:
 
     def slots(self, text: str) -> list[Slot]:
         """What is indexed of a text, position by position."""
-        chunks = normalize("NFC", text).split()
-        is_usual = max(map(len, chunks), default=0) <= _CACHED_CHUNK
-        return list(
-            chain.from_iterable(map(self._cached_slots if is_usual else self.of_chunk, chunks))
-        )
-
-    def of_chunk(self, chunk: str) -> tuple[Slot, ...]:
-        return (self._cached_slots if len(chunk) <= _CACHED_CHUNK else self._slots)(chunk)
+        return list(chain.from_iterable(map(self.of_chunk, normalize("NFC", text).split())))
 
     def _slots(self, chunk: str) -> tuple[Slot, ...]:
         if (word := chunk.strip(_EDGES)).isascii() and word.isalpha():  # most chunks
