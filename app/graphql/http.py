@@ -16,17 +16,20 @@ from starlette.types import Receive, Scope, Send
 from app.graphql.admission import Admission
 from app.graphql.operations import Call, Operations
 from app.graphql.requests import (
+    GraphQLRequest,
     NotAcceptable,
     NotAllowed,
     PersistedQueries,
     from_body,
     from_query_string,
 )
+from app.graphql.result_cache import ResultCache
 from app.graphql.streaming import MAX_MESSAGE_BYTES, authorized_results
 from app.traffic import Allowance
 from domain.core.actors import Actor
 from domain.core.errors import Invalid
 from domain.reading import cache_keys
+from schema.core.context import Context
 from schema.execution.errors import RequestError, coded
 from schema.execution.run import MAX_BYTES, Result
 from services.core import idempotency
@@ -58,28 +61,37 @@ class GraphQLOverHttp:
         as_event = streaming and b"json" not in accept
         status, extra, wait = 200, [(b"cache-control", b"no-store")], 1
         try:
-            call = await self._read(scope, headers, receive)
-            if call.operation.type is OperationType.SUBSCRIPTION:
-                if not streaming:
-                    raise NotAcceptable(
-                        "request.malformed", "Subscribe with Accept: text/event-stream."
-                    )
-                return await _stream(self._results(call), scope, receive, send)
-            most = MAX_MESSAGE_BYTES if as_event else MAX_BYTES
-            body, outcome = await self._answer(
-                call, headers.get(b"idempotency-key"), allowance, most
-            )
-            if as_event:
-                return await _stream(_only(body), scope, receive, send)
+            request, context = await self._read(scope, headers, receive)
+            is_public, is_get = not context.actor.role, scope["method"] == "GET"
+            cache = context.product.service(ResultCache)
+            cached = await cache.get(request) if is_public and not as_event else None
+            if isinstance(cached, Result):
+                body, outcome, is_query = encode(cached), cached, True
+            else:
+                call = await self._operations.prepare(request, context)
+                is_query = call.operation.type is OperationType.QUERY
+                if is_get and call.operation.type is OperationType.MUTATION:
+                    raise NotAllowed("request.malformed", "Send a mutation by POST.")
+                if call.operation.type is OperationType.SUBSCRIPTION:
+                    if not streaming:
+                        raise NotAcceptable(
+                            "request.malformed", "Subscribe with Accept: text/event-stream."
+                        )
+                    return await _stream(self._results(call), scope, receive, send)
+                most = MAX_MESSAGE_BYTES if as_event else MAX_BYTES
+                key = headers.get(b"idempotency-key")
+                body, outcome = await self._answer(call, key, allowance, most)
+                if as_event:
+                    return await _stream(_only(body), scope, receive, send)
+                if cached and is_query and call.operation.plan.stable and not outcome.errors:
+                    cache.put(cached, outcome, len(body))
             if outcome.errors:
                 # A 503 invites a repeat, which must not follow what has committed.
                 is_down = any(_status(error) == 503 for error in outcome.errors)
                 status = 503 if is_down and not outcome.committed else 200
-            elif call.operation.type is OperationType.QUERY:
-                if scope["method"] == "GET":
-                    status, extra = _revalidate(
-                        body, headers, private=bool(call.context.actor.role)
-                    )
+            elif is_query:
+                if is_get:
+                    status, extra = _revalidate(body, headers, private=not is_public)
                 # Cached JSON does not say which terms it shows, so any term may have changed it.
                 keys = cache_keys.headers([cache_keys.TERMS, *outcome.cache_keys])
                 extra += [(name.encode(), value.encode()) for name, value in keys.items()]
@@ -107,7 +119,9 @@ class GraphQLOverHttp:
         allowance.release()  # from here on, what is unsent counts
         return await send({"type": "http.response.body", "body": body})
 
-    async def _read(self, scope: Scope, headers: dict[bytes, bytes], receive: Receive) -> Call:
+    async def _read(
+        self, scope: Scope, headers: dict[bytes, bytes], receive: Receive
+    ) -> tuple[GraphQLRequest, Context]:
         method = scope["method"]
         authorization = headers.get(b"authorization", b"").decode("latin-1")
         context = await self._admission.admit(authorization, (scope["client"] or [""])[0])
@@ -120,26 +134,23 @@ class GraphQLOverHttp:
         else:
             raise NotAllowed("request.malformed", "Use GET or POST.")
         request.query = self._persisted.text_of(request)
-        call = await self._operations.prepare(request, context)
-        if method == "GET" and call.operation.type is OperationType.MUTATION:
-            raise NotAllowed("request.malformed", "Send a mutation by POST.")
-        return call
+        return request, context
 
     async def _answer(
         self, call: Call, key: bytes | None, allowance: Allowance, max_bytes: int
     ) -> tuple[bytes, Result]:
-        """Return the encoded result, and the rest of it without its data."""
+        """Return the result, encoded and as it is. A repeat's is empty."""
+        if key is None or call.operation.type is not OperationType.MUTATION:
+            result = await self._operations.run(call, allowance, max_bytes)
+            return encode(result), result
         outcome, request = Result(None, []), call.request
 
         async def run(actor: Actor) -> bytes:
             call.context.actor = actor
             result = await self._operations.run(call, allowance, max_bytes)
             outcome.errors, outcome.committed = result.errors, result.committed
-            outcome.cache_keys = result.cache_keys
             return encode(result)
 
-        if key is None or call.operation.type is not OperationType.MUTATION:
-            return await run(call.context.actor), outcome
         if len(call.operation.plan.root.steps) != 1:
             raise Invalid(
                 "Idempotency-Key", "It covers one transaction, so send one mutation with it."

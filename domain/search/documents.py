@@ -3,7 +3,6 @@
 No word holds punctuation, so a sign before a lexeme gives it another meaning.
 """
 
-from domain.search.words import ByChunk
 from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -14,7 +13,7 @@ from zlib import crc32
 from domain.content import typed_fields
 from domain.content.content import Content
 from domain.core.text import normalize
-from domain.search.words import Slot, analyzer, compounds
+from domain.search.words import ByChunk, Slot, analyzer, compounds
 
 IN_TITLE = "^"
 WHOLE_TITLE = "="

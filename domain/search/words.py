@@ -4,13 +4,11 @@ A chunk is the text between spaces. It holds compounds, such as `COVID-19`, and 
 In a script without spaces each character is a word, and is also indexed with the next.
 """
 
-from typing import TypeVar
-from collections.abc import Callable
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from itertools import chain, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import regex
 

@@ -45,7 +45,7 @@ def _keys_of_feed(arguments: dict[str, Any]) -> list[str]:
     return [cache_keys.of_list(arguments.get("term"), arguments.get("type"))]
 
 
-@roots.query(Publication | None, cache_keys=_keys_of_one)
+@roots.query(Publication | None, cache_keys=_keys_of_one, stable=True)
 async def publication(
     info: Info,
     slug: Annotated[str | None, about("The live slug.")] = None,
@@ -64,7 +64,7 @@ async def publication(
     return await reading.find(*caller(info), slug, type, id, language, fallback=fallback)
 
 
-@roots.query(PublicationConnection, cache_keys=_keys_of_feed)
+@roots.query(PublicationConnection, cache_keys=_keys_of_feed, stable=True)
 async def feed(
     info: Info,
     term: TermSlug = None,

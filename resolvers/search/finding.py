@@ -27,7 +27,7 @@ roots = Roots()
 _SYNTAX = 'Words, "a phrase", or, and -word to leave out.'
 
 
-@roots.query(PublicationConnection, cost=5000, cache_keys=of_every_list)
+@roots.query(PublicationConnection, cost=5000, cache_keys=of_every_list, stable=True)
 async def search(
     info: Info,
     text: Annotated[str, about(_SYNTAX)],

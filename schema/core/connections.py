@@ -36,8 +36,11 @@ def connection(node: Any, *, may_vanish: bool = False) -> Any:
         f"One page of a list of {name}.",
         nodes=(list[node], field("The page's nodes.")),
         edges=(list[edge], field("The page's nodes with their cursors.")),  # type: ignore[valid-type]
-        page_info=(PageInfo, computed(lambda root: root, "Where the page stands.")),
-        total_count=(int, computed(_total, "The length of the whole list.", cost=1000)),
+        page_info=(PageInfo, computed(lambda root: root, "Where the page stands.", stable=True)),
+        total_count=(
+            int,
+            computed(_total, "The length of the whole list.", cost=1000, stable=True),
+        ),
     )
 
 

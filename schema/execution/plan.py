@@ -50,7 +50,8 @@ class Traits:
     batched: bool = False
     """The resolver takes all sources of a level at once, and returns a value for each."""
     stable: bool = False
-    """The value depends only on the source's version: not on the clock or on another row."""
+    """The value depends only on the source's version: not on the clock or on another row.
+    On a root field or a connection: on nothing but the publications and the epoch."""
     cost: int = 1
     checks_input: bool = False
     """The resolver takes arguments that could not be stored, to refuse them one by one."""
@@ -136,6 +137,8 @@ class Plan:
     steps: int
     fixed_cost: int | None
     """Its cost, unless a variable gives a page's size."""
+    stable: bool
+    """Whether all its fields are."""
 
 
 def make_plan(
@@ -151,10 +154,10 @@ def make_plan(
         if isinstance(node, FragmentDefinitionNode)
     }
     details = {name: FragmentDetails(node) for name, node in fragments.items()}
-    planned, varies = 0, False
+    planned, varies, stable = 0, False, True
 
     def select(parent: GraphQLObjectType, fields: GroupedFieldSet, depth: int) -> Selection:
-        nonlocal planned, varies
+        nonlocal planned, varies, stable
         planned += len(fields)
         if planned > MAX_STEPS:
             raise TooLarge("the fields of an operation", MAX_STEPS)
@@ -168,6 +171,7 @@ def make_plan(
                 step.selections[type.name] = select(type, below.grouped_field_set, depth + 1)
             steps.append(step)
             varies |= isinstance(step.page_size, str)
+            stable &= step.traits.stable
         needs = frozenset(need for step in steps for need in step.traits.needs)
         return Selection(
             steps,
@@ -182,7 +186,8 @@ def make_plan(
         raise Invalid("query", f"This schema has no {operation.operation.value}.")
     top = collect_fields(schema, details, variables, root, operation).grouped_field_set
     selection = select(root, top, 1)
-    return Plan(operation, fragments, selection, planned, None if varies else selection.cost({}))
+    cost = None if varies else selection.cost({})
+    return Plan(operation, fragments, selection, planned, cost, stable)
 
 
 def _step(

@@ -29,6 +29,7 @@ from services.media import library
 from services.publishing import translations
 from services.publishing.visibility import link_clearance, readable, visible
 from services.reading.catalogues import wordings
+from services.reading.term_cache import TermCache
 from stores.content.entries import EntryStore
 from stores.content.terms import TermStore
 from stores.publishing.listings import FeedPage, ListingStore
@@ -134,6 +135,8 @@ async def terms_by_id(product: Product, id_lists: Iterable[Sequence[str]]) -> li
 
 async def terms_of(product: Product, publications: list[Publication]) -> list[list[Term]]:
     """The terms of each, named in its language."""
+    if not any(isinstance(each, PreviewedPublication) for each in publications):
+        return await product.service(TermCache).of(publications)
     found = await terms_by_id(product, (each.term_ids for each in publications))
     return [
         [term.in_language(each.language) for term in terms]

@@ -1,0 +1,71 @@
+"""Whole results of public queries, used again for as long as no publication has changed."""
+
+from collections import OrderedDict
+from collections.abc import Hashable
+from sys import getsizeof
+from typing import NamedTuple
+
+import orjson
+
+from app.graphql.requests import GraphQLRequest
+from domain.core.errors import Outdated
+from schema.execution.run import Result
+from services.content.product import Product
+from stores.search.index import SearchIndexStore
+
+MAX_RESULT_BYTES = 256 * 2**10
+_OVERHEAD = 1200
+"""The bytes that an entry takes beside its request and its JSON."""
+
+
+class _Entry(NamedTuple):
+    proof: object
+    result: Result
+    size: int
+
+
+class Miss(NamedTuple):
+    """Where the result goes, once it has been worked out."""
+
+    key: tuple[str, str | None, bytes]
+    proof: object
+
+
+class ResultCache:
+    """A result holds its publications' cached JSON, not copies, so the two caches share memory."""
+
+    def __init__(self, product: Product) -> None:
+        self._max_bytes = product.config.api.memory_mb * 2**20
+        self._bytes = 0
+        self._entries = OrderedDict[Hashable, _Entry]()
+        self._proofs = product.batched(product.store(SearchIndexStore).proof)
+        self._proof: object = None
+        """The last one read. A proof never comes back, so any that is older than a result will
+        do for it, and a miss needs no query."""
+
+    async def get(self, request: GraphQLRequest) -> Result | Miss | None:
+        """None for a request that cannot be cached."""
+        if not self._max_bytes:
+            return None
+        try:
+            key = request.query or "", request.operation_name, orjson.dumps(request.variables)
+            if (entry := self._entries.get(key)) and entry.proof == self._proof:
+                self._entries.move_to_end(key)
+                self._proof = proof = (await self._proofs.load([None]))[None]
+                if proof == entry.proof:
+                    return entry.result
+        except (orjson.JSONEncodeError, Outdated):  # running it deals with either
+            return None
+        return Miss(key, self._proof)
+
+    def put(self, miss: Miss, result: Result, json_bytes: int) -> None:
+        query, name, variables = miss.key
+        size = _OVERHEAD + json_bytes + getsizeof(query) + len(name or "") + len(variables)
+        if size > MAX_RESULT_BYTES:
+            return
+        if older := self._entries.pop(miss.key, None):
+            self._bytes -= older.size
+        self._entries[miss.key] = _Entry(miss.proof, result, size)
+        self._bytes += size
+        while self._bytes > self._max_bytes:
+            self._bytes -= self._entries.popitem(last=False)[1].size
