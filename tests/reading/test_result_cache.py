@@ -50,5 +50,5 @@ async def test_a_caching_server_answers_as_one_without_a_cache(launch, seed):
         answer = (await editor.post(mutation(name, "id", arguments), **arguments)).json()
         assert "errors" not in answer or answer["errors"][0]["extensions"]["code"] == "term.cycle"
         for query in QUERIES:
-            right = await plain.reader(query)
+            right = await plain.anonymous(query)
             assert [await cached.anonymous(query) for _ in range(2)] == [right, right]
