@@ -45,7 +45,7 @@ class Typesetter:
             return found[0]
         if style == "inline" and _is_prose(found, source):
             return found[0]
-        self._left -= len(source)
+        self._left -= max(len(source), 10)  # a short one takes time too
         display = "block" if style == "display" else "inline"
         if not (inner := _mathml(source, display)):
             return found[0]

@@ -136,7 +136,8 @@ class Bodies:
             elif post.is_page and not post.is_withheld:
                 folder = file.relative_to(self._root).parts[0]
                 name = folder[1:] if folder[0] == "_" else "pages"
-                lists.setdefault(name, []).append(self._document(file, post))
+                if file.name[0] != "_":  # Jekyll does not read such a file
+                    lists.setdefault(name, []).append(self._document(file, post))
         for _, file, post in sorted(dated, key=lambda each: each[:2], reverse=True):
             lists["posts"].append(seen := self._document(file, post))
             for topic in post.topics:

@@ -172,6 +172,7 @@ def test_a_page_made_of_a_collection(write):
         "_includes/tip.html": "## {{ tip.title }}{{ tip.content }}",
         "_tips/a.md": post("title: A", "*{{ page.title }}* <!-- note -->"),
         "_tips/b.md": post("title: B\npublished: false", "Secret"),
+        "_tips/_c.md": post("title: C", "Secret"),
         "tips.md": post(
             "title: Tips", "{% for tip in site.tips %}{% include tip.html %}{% endfor %}"
         ),
