@@ -10,6 +10,7 @@ from starlette.routing import BaseRoute, Match, Route, Router, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app import health
+from app.console import account_routes
 from app.console import routes as console
 from app.graphql.admission import Admission
 from app.graphql.http import GraphQLOverHttp
@@ -40,6 +41,7 @@ def build_application(runtime: Runtime, admission: Admission) -> ASGIApp:
         WebSocketRoute("/graphql", GraphQLOverWebSocket(runtime, operations, admission)),
         Route("/metrics", observer.metrics),
         *health.routes(runtime),
+        *(account_routes.routes(runtime) if runtime.product.config.console.enabled else ()),
         *console.routes(runtime.product),
     ]
     mcp = Route("/mcp", McpOverHttp(runtime, admission), methods=["POST"])

@@ -14,12 +14,13 @@ from asyncpg import InsufficientPrivilegeError
 from cyclopts import App, Parameter, validators
 
 from app import data_folder, startup
-from app.commands import exporting
+from app.commands import accounts, exporting
 from app.commands.running import on_product
 from app.integrations import exported
 from app.logs import configure_logs
 from app.settings import DEFAULT_FILE, load_config
 from app.wiring import stores_of
+from domain.accounts.credentials import link_url
 from domain.core.actors import OPERATOR, Role
 from domain.core.errors import Refusal, SetupError
 from domain.core.validation import require_storable
@@ -37,6 +38,7 @@ cli = App(
 )
 token = App(name="token", help="Make and revoke access tokens.")
 cli.command(token)
+cli.command(accounts.account)
 shared_settings = App(name="settings", help="See and change the settings that are in force.")
 cli.command(shared_settings)
 media = App(name="media", help="Look after uploaded files.")
@@ -72,6 +74,11 @@ def serve(
             link = f"{address}{config.base_path}/console#token={console_token}"
             print(f"Sign in to the console: {link}", flush=True)
         with startup.database_url(config) as url:
+            configure_logs(config.log)
+            first_run = accounts.first_run_secret(config, url, has_admin_token=bool(console_token))
+            if secret := uvloop.run(first_run):
+                link = link_url(address + config.base_path, secret)
+                print(f"Set up the first account: {link}", flush=True)
             server.serve(config, url, listener, workers, not no_tasks)
 
 

@@ -6,6 +6,7 @@ from pydantic import Field, create_model, model_validator
 
 from app.integrations import INTEGRATIONS
 from domain.accounts.oidc import OidcConfig
+from domain.accounts.settings import AccountsConfig, MailConfig
 from domain.content.config import Config, TypeConfig
 from domain.core.config import OptionalSection, Section
 from domain.core.validation import Name
@@ -18,6 +19,7 @@ from domain.routing.settings import RoutingConfig
 SECTIONS: list[type[Section]] = [
     *(OidcConfig, MediaConfig, SiteConfig, RoutingConfig, DeliveriesConfig, WebhooksConfig),
     AiConfig,
+    *(AccountsConfig, MailConfig),
     *(section for each in INTEGRATIONS for section in each.sections),
 ]
 """A later one takes the place of an earlier one for the same table."""

@@ -26,6 +26,7 @@ from app.runtime import Runtime
 from app.startup import running_product
 from domain.content.config import Config
 from domain.core.errors import SetupError
+from services.accounts.people import RIGHTS_CHANGED
 from services.content.product import Product
 from services.core import loops
 from services.core.loops import Loop
@@ -76,6 +77,7 @@ async def running(own: Product, *, work: bool) -> AsyncIterator[Serving]:
         yield from tasks.worker_loops(product) if work else ()
 
     always = [*tasks.process_loops(own), Loop("stalled peers", admission.traffic.sweep, poll=1)]
+    always.append(Loop("rights", admission.recheck, RIGHTS_CHANGED, poll=3600))
     async with loops.running(own, always), runtime.running(loops_of, applies=True):
         yield Serving(application, runtime, admission)
 

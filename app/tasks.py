@@ -6,13 +6,14 @@ from functools import partial
 from domain.editing.ai_drafts import AiConfig
 from domain.media.settings import MediaConfig
 from domain.routing.settings import RoutingConfig
+from services.accounts import sessions
 from services.content.product import Product
 from services.core import counting, idempotency
 from services.core.loops import WORKER_LOOPS, Loop
 from services.deliveries import dispatcher, operating, queueing, reindexing
 from services.deliveries.destination import configured
 from services.deliveries.indexes import keeps_index
-from services.editing import ai_drafting, ai_requests, scheduling
+from services.editing import ai_drafting, ai_requests, notifying, scheduling, team
 from services.editing.ai_writers import writers_of
 from services.media import originals, showing
 from services.media.sizes import Sizes
@@ -40,6 +41,9 @@ def worker_loops(product: Product) -> Iterator[Loop]:
     """Any number of processes may share these."""
     yield Loop("scheduler", partial(scheduling.run_due, product))
     yield Loop("prune jobs", partial(scheduling.prune, product), poll=3600)
+    yield Loop("prune sessions", partial(sessions.prune, product), poll=3600)
+    yield Loop("prune notifications", partial(notifying.prune, product), poll=3600)
+    yield Loop("prune presence", partial(team.prune, product), poll=3600)
     yield Loop("counts", partial(counting.fold, product), poll=2)
     yield Loop("idempotency keys", partial(idempotency.prune, product), poll=600)
     yield Loop("media pages", partial(media_states.refresh_outdated, product), showing.TOPIC, 10)

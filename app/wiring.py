@@ -6,13 +6,17 @@ from functools import lru_cache
 
 from app.integrations import INTEGRATIONS
 from domain.content.config import Config
+from services.accounts.links import LINK_TO_MAIL
+from services.accounts.people import PROFILE_CHANGED
 from services.content.references import TAKEN_VALUES
 from services.content.taxonomy import TERM_CHANGING, TREE_CHANGED
 from services.core.product import Product
 from services.core.redis_client import open_redis
-from services.deliveries import announcing, indexes, reindexing
+from services.deliveries import announcing, indexes, mailing, reindexing
 from services.deliveries.destination import DESTINATIONS
 from services.editing import files as library
+from services.editing.notifying import NOTIFIED
+from services.editing.reviewing import REVIEW_STEP
 from services.media.access import PUBLIC_FILES
 from services.publishing import projection
 from services.publishing.hooks import (
@@ -26,6 +30,8 @@ from services.publishing.hooks import (
 from services.reading import events, files
 from services.routing import router
 from services.search import indexing, links
+from stores.accounts.credentials import AccountLinkStore, AttemptStore, SessionStore
+from stores.accounts.people import PeopleStore
 from stores.accounts.tokens import TokenStore
 from stores.content.discussions import DiscussionStore
 from stores.content.entries import EntryStore
@@ -46,10 +52,12 @@ from stores.deliveries.queue import DeliveryStore
 from stores.deliveries.sequencer import SequencerStore
 from stores.deliveries.webhooks import WebhookStore
 from stores.editing.ai_drafts import AiDraftStore
+from stores.editing.comments import CommentStore, PresenceStore
 from stores.editing.drafts import DraftStore
 from stores.editing.file_uses import FileUseStore
 from stores.editing.intents import IntentStore
 from stores.editing.jobs import JobStore
+from stores.editing.notifications import NotificationStore
 from stores.editing.preview_links import PreviewStore
 from stores.editing.releases import ReleaseStore
 from stores.editing.submissions import SubmissionStore
@@ -94,18 +102,24 @@ PLUGS = [
     BLOCKERS.plug(indexes.audience_blockers),
     DERIVED_DATA.plug(indexing.SearchIndex()),
     DESTINATIONS.plug(reindexing.destinations),
+    DESTINATIONS.plug(mailing.destinations),
+    LINK_TO_MAIL.plug(mailing.queue_link),
+    NOTIFIED.plug(mailing.queue_notification),
+    REVIEW_STEP.plug(announcing.announce_review),
+    PROFILE_CHANGED.plug(announcing.announce_profile, events.follow_profile),
     *(plug for each in INTEGRATIONS for plug in each.plugs),
 ]
 
 STORES: list[StoreClass] = [
     *(StateStore, SettingsStore, CountStore, AuditStore, IdempotencyStore),  # core
-    TokenStore,  # accounts
+    *(TokenStore, PeopleStore, SessionStore, AccountLinkStore, AttemptStore),  # accounts
     *(EntryStore, RevisionStore, TermStore, DiscussionStore),  # content
     TranslationStore,
     *(MediaStore, OriginalStore, FileStore),  # media
     *(PathStore, PublicationStore, ListingStore, PreloadStore),  # publishing
     *(DraftStore, SubmissionStore, PreviewStore, ReleaseStore, JobStore, IntentStore),  # editing
     *(FileUseStore, AiDraftStore),
+    *(CommentStore, PresenceStore, NotificationStore),
     *(SearchIndexStore, FinderStore, LinkStore),  # search
     SiteStore,  # reading
     *(NeighbourStore, EventStore),

@@ -18,6 +18,7 @@ from sqlalchemy import Connection
 from app.wiring import stores_of
 from stores import migrations
 from stores.core.cluster import private_cluster
+from stores.core.tables import Tables
 
 PREFIX = "prefix"
 TEMPLATE = '''"""Describe the change here."""
@@ -45,7 +46,7 @@ def steps(conn: Connection) -> str:
 
 
 async def draft(url: str) -> str:
-    await migrations.upgrade(url, stores_of(PREFIX).tables)
+    await migrations.upgrade(url, Tables(PREFIX))  # the stores may declare tables that none makes
     async with migrations.engine(url).connect() as conn:
         return await conn.run_sync(steps)
 

@@ -1,24 +1,22 @@
 """Who may start an operation now: their token, their rate, and whether there is room."""
 
+import asyncio
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 
 from cachetools import LRUCache
 
+from app import cookies
 from app.runtime import Runtime
 from app.traffic import Traffic
 from domain.core.actors import ANONYMOUS, Actor
-from domain.core.errors import Refusal, Unavailable
+from domain.core.errors import RateLimited, Refusal, Unavailable
 from schema.core.context import Context
 from services.content import scopes
 
 TRACKED_CALLERS = 100_000
-
-
-class RateLimited(Refusal):
-    status = 429
 
 
 class Admission:
@@ -29,8 +27,17 @@ class Admission:
         self._closed = False
         self.subscriptions: set[Callable[[Refusal], None]] = set()
         """How to end each one that is open."""
+        self.rechecks: set[Callable[[], Awaitable[None]]] = set()
+        """How to check the caller of each one again."""
         self.traffic = Traffic(self._limits)
         runtime.on_reload.append(self._end_subscriptions)
+
+    def credentials(self, headers: cookies.Headers) -> str:
+        return cookies.credentials(headers, self._runtime.product.config)
+
+    async def recheck(self) -> None:
+        """Someone's rights have changed. The checks share a query."""
+        await asyncio.gather(*(check() for check in self.rechecks))
 
     async def authenticate(self, authorization: str | None) -> Actor:
         if not authorization:

@@ -123,7 +123,7 @@ class GraphQLOverHttp:
         self, scope: Scope, headers: dict[bytes, bytes], receive: Receive
     ) -> tuple[GraphQLRequest, Context]:
         method = scope["method"]
-        authorization = headers.get(b"authorization", b"").decode("latin-1")
+        authorization = self._admission.credentials(headers)
         context = await self._admission.admit(authorization, (scope["client"] or [""])[0])
         if method == "POST":
             api = context.product.config.api

@@ -9,7 +9,7 @@ from strawberry.tools import create_type
 
 from app.integrations import exported
 from domain.content.config import Config
-from resolvers.accounts import tokens
+from resolvers.accounts import people, tokens
 from resolvers.content import taxonomy
 from resolvers.deliveries import queue
 from resolvers.editing import (
@@ -20,6 +20,7 @@ from resolvers.editing import (
     lookups,
     releases,
     scheduling,
+    teamwork,
     translating,
     writing,
 )
@@ -41,9 +42,11 @@ SUBJECTS = [
     finding.roots,
     facets.roots,
     tokens.roots,
+    people.roots,
     writing.roots,
     translating.roots,
     collaboration.roots,
+    teamwork.roots,
     scheduling.roots,
     releases.roots,
     live_edits.roots,

@@ -9,7 +9,7 @@ from graphql import OperationType
 from app.graphql.admission import Admission
 from app.graphql.operations import Call, Operations
 from app.traffic import Allowance
-from domain.core.errors import Refusal
+from domain.core.errors import Conflict, Refusal, Unauthenticated
 from schema.core.context import Context
 from schema.execution.errors import RequestError, coded
 from schema.execution.run import Result
@@ -58,6 +58,8 @@ class _Watch:
         self._refusal: Refusal | None = None
         self._checked = False
         self._task = asyncio.create_task(self._watch())
+        if context.authorization:
+            admission.rechecks.add(self._recheck)
 
     async def next_of(self, results: AsyncGenerator[Result]) -> Result | None:
         if self._refusal:
@@ -69,7 +71,7 @@ class _Watch:
             raise self._refusal or interruption from None
         finally:
             self._waiting = None
-        await self._admission.authenticate(self._context.authorization)
+        await self._check()
         if self._refusal:  # it came meanwhile, and the result may be of older settings
             raise self._refusal
         self._checked = True
@@ -82,6 +84,22 @@ class _Watch:
 
     def stop(self) -> None:
         self._task.cancel()
+        self._admission.rechecks.discard(self._recheck)
+
+    async def _check(self) -> None:
+        was = self._context.actor
+        now = await self._admission.authenticate(self._context.authorization)
+        if was.role and not now.role:
+            raise Unauthenticated("auth.required", "The session has ended.")
+        if (was.role, was.scope) != (now.role, now.scope):
+            raise Conflict("auth.rights_changed", "Your rights have changed. Subscribe again.")
+
+    async def _recheck(self) -> None:
+        try:
+            await self._check()
+        except Refusal as refusal:
+            if refusal.status < 500:
+                self.end(refusal)
 
     async def _watch(self) -> None:
         while self._context.authorization:
@@ -89,8 +107,4 @@ class _Watch:
             if self._checked:  # by an event since the last tick
                 self._checked = False
                 continue
-            try:
-                await self._admission.authenticate(self._context.authorization)
-            except Refusal as refusal:
-                if refusal.status < 500:
-                    self.end(refusal)
+            await self._recheck()

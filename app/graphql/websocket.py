@@ -35,13 +35,13 @@ class GraphQLOverWebSocket(GraphQL[Context, None]):
         self._admission = admission
 
     def _check_websocket_origin(self, request: Any) -> bool:
-        """Any page may connect: tokens are sent explicitly, so it gains no one's rights."""
+        """Any page may connect: tokens are explicit, and a cookie counts only from our own."""
         return True
 
     async def get_context(self, request: Any, response: Any) -> Context:
         return Context(
             self._runtime.product,
-            authorization=request.headers.get("authorization"),
+            authorization=self._admission.credentials(dict(request.headers.raw)),
             address=request.client.host,
         )
 

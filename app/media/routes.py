@@ -4,15 +4,15 @@ import re
 from contextlib import ExitStack
 
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app.graphql.admission import Admission
 from app.media import receiving, serving
+from app.refusals import refusal_response
 from app.runtime import Runtime
 from domain.content.blocks.images import ROUTE
 from domain.content.blocks.kinds import MEDIA_ID
-from schema.execution.errors import coded
 
 _PATH = re.compile(f"{ROUTE}(?:/({MEDIA_ID}))?")
 
@@ -28,7 +28,7 @@ class MediaRoutes:
             except ClientDisconnect:
                 return
             except Exception as error:
-                response = _refusal(error)
+                response = refusal_response(error)
             await (response or self._otherwise)(scope, receive, send)
 
     async def _answer(self, request: Request, opened: ExitStack) -> Response | None:
@@ -36,7 +36,8 @@ class MediaRoutes:
             return None
         authorization = request.headers.get("authorization", "")
         if request.method == "POST":
-            context = await self._admission.admit(authorization, (request.client or [""])[0])
+            credentials = self._admission.credentials(dict(request.headers.raw))
+            context = await self._admission.admit(credentials, (request.client or [""])[0])
             return await receiving.receive(self._runtime, context.actor, request, path[1])
         if not (path[1] and request.method in {"GET", "HEAD"}):
             return None
@@ -46,13 +47,3 @@ class MediaRoutes:
         return await self._runtime.attempt(
             lambda product: serving.serve(product, actor, request, path[1], opened)
         )
-
-
-def _refusal(error: Exception) -> Response:
-    refusal = coded(error)
-    details, headers = refusal.extensions or {}, {"cache-control": "no-store"}
-    if details["status"] in {429, 503}:
-        headers["retry-after"] = str(details.get("retryAfter", 1))
-    if details["status"] == 401:
-        headers["www-authenticate"] = "Bearer"
-    return JSONResponse({"errors": [refusal.formatted]}, details["status"], headers)

@@ -1,10 +1,11 @@
 """Scopes as people write them."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from domain.core.actors import Role, Scope
+from domain.core.actors import Actor, Role, Scope
 from domain.core.errors import Invalid
 from domain.core.validation import Model
 
@@ -47,3 +48,20 @@ def joined(first: Scope | None, second: Scope | None) -> Scope | None:
         return first
     one, other = ours[differing[0]], theirs[differing[0]]
     return Scope.of(ours | {differing[0]: one and other and [*one, *other]})
+
+
+def capped(token: Actor, was: Actor, now: Actor) -> Actor:
+    """A token that had all its person's rights follows them. Any other never exceeds them."""
+    if (token.role, token.scope) == (was.role, was.scope):
+        return replace(token, role=now.role, scope=now.scope)
+    role = min(token.role or Role.READER, now.role or Role.READER)
+    ours, theirs = ((each.scope or Scope()).as_json() for each in (token, now))
+    both = {
+        name: set(ours[name]) & set(theirs[name])
+        if ours[name] and theirs[name]
+        else ours[name] or theirs[name]
+        for name in ours
+    }
+    if role is Role.READER or set() in both.values():  # no entry is in both scopes
+        return replace(token, role=Role.READER, scope=None)
+    return replace(token, role=role, scope=Scope.of(both))

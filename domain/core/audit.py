@@ -24,8 +24,14 @@ class Action(StrEnum):
     ENTRY_DELETED = "entry.deleted"
     ENTRY_RESTORED = "entry.restored"
     ENTRY_PURGED = "entry.purged"
+    ENTRY_ASSIGNED = "entry.assigned"
     ENTRY_MERGED = "entry.merged"
     ENTRY_SOURCE_FOLLOWED = "entry.source_followed"
+
+    COMMENT_ADDED = "comment.added"
+    COMMENT_RESOLVED = "comment.resolved"
+    COMMENT_REOPENED = "comment.reopened"
+    COMMENT_DELETED = "comment.deleted"
 
     AI_DRAFT_REQUESTED = "ai_draft.requested"
 
@@ -72,6 +78,17 @@ class Action(StrEnum):
     DELIVERY_RETRIED = "delivery.retried"
     DELIVERY_DISCARDED = "delivery.discarded"
     SEARCH_REINDEXED = "search.reindexed"
+
+    PERSON_INVITED = "person.invited"
+    PERSON_RESET_OFFERED = "person.reset_offered"
+    PERSON_PASSWORD_SET = "person.password_set"
+    PERSON_RIGHTS_SET = "person.rights_set"
+    PERSON_EMAIL_SET = "person.email_set"
+    PERSON_PROFILE_SET = "person.profile_set"
+    PERSON_DEACTIVATED = "person.deactivated"
+    PERSON_REACTIVATED = "person.reactivated"
+    SESSION_STARTED = "session.started"
+    SESSION_ENDED = "session.ended"
 
     TOKEN_CREATED = "token.created"
     TOKEN_EXPIRY_SET = "token.expiry_set"

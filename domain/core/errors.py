@@ -68,6 +68,10 @@ class Invalid(Refusal):
         super().__init__("request.invalid", f"{field}: {problem}", field=field)
 
 
+class RateLimited(Refusal):
+    status = 429
+
+
 class Unavailable(Refusal):
     status = 503
 

@@ -53,7 +53,7 @@ class Page(Generic[T]):
 class Order(Generic[T]):
     """The sort key of one list. A cursor holds the list's name and a node's key."""
 
-    def __init__(self, name: str, *, max_page: int = MAX_PAGE, **key_types: Any) -> None:
+    def __init__(self, name: str, /, *, max_page: int = MAX_PAGE, **key_types: Any) -> None:
         self._name = name
         self._max_page = max_page
         self._key_of: Callable[[Any], Iterable[Any]] = lambda node: (

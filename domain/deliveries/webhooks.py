@@ -14,14 +14,22 @@ from domain.core.ip_addresses import is_plainly_private
 from domain.core.urls import MAX_URL, http_url
 from domain.deliveries.events import EventType
 from domain.deliveries.queue import WEBHOOK
+from domain.editing.comments import CommentKind
 
 ENTRY_EVENTS = {each: f"entry.{each}" for each in EventType}
 MEDIA_CHANGED, REFERENCE_CHANGED = "media.changed", "reference.changed"
+PROFILE_CHANGED = "profile.changed"
+REVIEW_EVENTS = {
+    CommentKind.REVIEW_REQUEST: "review.requested",
+    CommentKind.APPROVAL: "review.approved",
+    CommentKind.CHANGE_REQUEST: "review.changes_requested",
+}
 EVENT_NAMES: list[str] = [
     *ENTRY_EVENTS.values(),
     *(MEDIA_CHANGED, REFERENCE_CHANGED),
     *(Action.TERM_RENAMED, Action.TERM_MOVED, Action.TERM_MERGED, Action.TERM_REMOVED),
     *(Action.REDIRECT_SET, Action.REDIRECT_REMOVED),
+    *(PROFILE_CHANGED, *REVIEW_EVENTS.values()),
 ]
 EVERY_TYPE = ""
 """The type of an event that is about no one entry."""

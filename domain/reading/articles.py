@@ -48,6 +48,7 @@ class Article:
     files: Mapping[str, Addressed] = dataclasses.field(default_factory=dict)
     """Those that its fields name, by id."""
     words: Wording = dataclasses.field(default_factory=Wording)
+    profiles: bylines.Profiles = dataclasses.field(default_factory=dict)
     translations: list[Placement] = dataclasses.field(default_factory=list)
     """The listed ones. Only its page and its head tags have them."""
 
@@ -81,7 +82,11 @@ class Article:
     @cached_property
     def authors(self) -> list[Named]:
         """The people whose names are known."""
-        return self._named(bylines.authors(self.publication.authorship, self.config.rendering))
+        return self._named(self.credited)
+
+    @cached_property
+    def credited(self) -> list[bylines.Author]:
+        return bylines.authors(self.publication.authorship, self.config.rendering, self.profiles)
 
     @property
     def byline(self) -> list[Named]:
@@ -89,7 +94,7 @@ class Article:
         rendering = self.config.rendering
         names_team = rendering.team != RenderingConfig().team
         team = (
-            self._named(bylines.byline(self.publication.authorship, rendering))
+            self._named(bylines.byline(self.publication.authorship, rendering, self.profiles))
             if names_team
             else []
         )

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from domain.content.bylines import Author, picture_path
 from domain.content.config import Config
 from domain.content.terms import Term
 from domain.core.urls import encode_segment
@@ -73,6 +74,8 @@ class Listing:
     """Its feeds lie below this path."""
     is_front_page: bool = False
     lineage: list[Term] = field(default_factory=list)
+    picture: str | None = None
+    """The address of its author's."""
 
     @property
     def path(self) -> str:
@@ -80,7 +83,7 @@ class Listing:
 
 
 def describe(
-    config: Config, words: Wording, which: Selection, lineage: list[Term], author: str | None
+    config: Config, words: Wording, which: Selection, lineage: list[Term], author: Author | None
 ) -> Listing:
     prefix, site = which.prefix(config), config.section(SiteConfig)
     if lineage:
@@ -88,7 +91,10 @@ def describe(
     if which.month:
         return Listing(words.month(*which.month), None, prefix)
     if author:
-        return Listing(author, None, prefix)
+        path = picture_path(author)
+        return Listing(
+            author.name, author.biography, prefix, picture=path and config.base_path + path
+        )
     if name := which.type or which.vocabulary:
         return Listing(label(words, name), None, prefix)
     return Listing(site.name, site.description, prefix, is_front_page=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from domain.content import bylines
 from domain.content.config import Config
 from domain.content.typed_fields import FieldSpec, Kind, every_field
 from domain.core.errors import Invalid, TooLarge
@@ -82,10 +83,22 @@ class Declared:
         return [each for each, its in self._specs.items() if name in its and type in {None, each}]
 
 
+def asks_for_author(given: object, depth: int = 0) -> bool:
+    if not isinstance(given, Mapping | list) or depth > 2 * MAX_DEPTH:
+        return False
+    if isinstance(given, Mapping) and given.get("author") is not None:
+        return True
+    parts = given.values() if isinstance(given, Mapping) else given
+    return any(asks_for_author(part, depth + 1) for part in parts)
+
+
 class FilterReader:
     """Reads the filters of one list, and counts their tests together."""
 
-    def __init__(self, config: Config, declared: Declared, *, for_readers: bool) -> None:
+    def __init__(
+        self, config: Config, declared: Declared, profiles: bylines.Profiles, *, for_readers: bool
+    ) -> None:
+        self._profiles = profiles
         self._config, self._declared, self._for_readers = config, declared, for_readers
         self._count = 0
 
@@ -126,7 +139,7 @@ class FilterReader:
 
     def _author_tags(self, asked: str) -> tuple[str, ...]:
         """Readers cannot find the work of someone whom bylines show only as the team."""
-        people = self._config.rendering.people.items()
+        people = bylines.public_names(self._config.rendering, self._profiles).items()
         ids = [id for id, name in people if asked in {id.casefold(), name.casefold()}]
         if self._for_readers:
             return values.imported_name_tag(asked), *map(values.byline_tag, ids)

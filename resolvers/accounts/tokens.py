@@ -3,10 +3,13 @@
 from datetime import datetime
 from typing import Annotated
 
+from strawberry import ID
+
 from domain.accounts.tokens import AccessToken
 from domain.core.actors import Actor, Role
 from resolvers.core.roots import Roots
-from schema.accounts.tokens import Limited, Token, Viewer
+from schema.accounts.scopes import Limited
+from schema.accounts.tokens import Token, Viewer
 from schema.content.declarations import EntryType, NamedType
 from schema.core.context import Info, caller
 from schema.core.fields import about, as_dict
@@ -49,11 +52,18 @@ async def create_token(
     is_service: Annotated[bool, about("It is a program's, and so cannot review.")] = False,
     expires_at: Expiry = None,
     scope: Limited = None,
+    person_id: Annotated[ID | None, about("Whose it is, for someone with an account.")] = None,
 ) -> str:
     """Makes a token and returns it. It cannot be shown again."""
     limits = await scopes.checked(*caller(info), as_dict(scope))
     return await service.create(
-        *caller(info), name, role, service=is_service, expires_at=expires_at, scope=limits
+        *caller(info),
+        name,
+        role,
+        service=is_service,
+        expires_at=expires_at,
+        scope=limits,
+        person_id=person_id,
     )
 
 

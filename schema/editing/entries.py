@@ -15,10 +15,18 @@ from domain.editing import diff
 from domain.editing.drafts import Draft as DraftModel
 from domain.publishing.gate import Decision
 from domain.publishing.publications import PublicationRef
+from schema.accounts.people import Person
 from schema.content.discussions import thread_ids
 from schema.core.connections import connection
 from schema.core.context import Info, caller
 from schema.core.fields import After, First, about, computed, field, relation
+from schema.editing.comments import (
+    CommentConnection,
+    assignees,
+    colleagues_of,
+    comments_of,
+    others_in,
+)
 from schema.editing.jobs import ScheduledJob, waiting_jobs
 from schema.editing.preview_links import PreviewLink, links_of
 from schema.editing.reviews import Submission, submissions_of
@@ -170,6 +178,10 @@ class Entry:
     submission: Submission | None = relation(submissions_of, "Set while it waits for a review.")
     preview_links: list[PreviewLink] = relation(links_of, "The links that still work.")
     people: list[Participant] = relation(_people, "Who has worked on it, the latest first.")
+    assignee: Person | None = relation(assignees, "Who may edit it beside its owner.")
+    colleagues: list[Person] = relation(colleagues_of, "Everyone who may edit it.", cost=100)
+    open_by: list[Person] = relation(others_in, "Who else has it open: see `noteOpen`.")
+    comments: CommentConnection = relation(comments_of, "With review notes, oldest first.")
     attachments: list[Attachment] = relation(entry_attachments, "By position.")
     thread_id: strawberry.ID | None = relation(thread_ids, "Its thread in the comment service.")
     referenced_by: "EntryConnection" = relation(

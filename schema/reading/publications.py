@@ -54,11 +54,17 @@ class Disclosure:
     long: str = field("A sentence.")
 
 
+def _picture_url(root: bylines.Author, info: Info) -> str | None:
+    return info.context.product.config.url(bylines.picture_path(root) or "") or None
+
+
 @strawberry.type(description="A name in a byline.")
 class Author:
     id: strawberry.ID | None = field("The person's id. Null for an imported name and for the team.")
     name: str = field("Plain text.")
     url: str | None = field("Their page, if the product has `rendering.person_url`.")
+    biography: str | None = field("Plain text, from their profile.")
+    picture_url: str | None = computed(_picture_url, "A square picture of them.", stable=True)
 
 
 @strawberry.type(description="An element for a page's head.")
@@ -85,8 +91,10 @@ def _url(root: publications.Publication, info: Info) -> str:
     return info.context.product.config.url(root.path)
 
 
-def _authors(root: publications.Publication, info: Info) -> list[bylines.Author]:
-    return bylines.byline(root.authorship, info.context.product.config.rendering)
+async def _authors(root: list[publications.Publication], info: Info) -> list[list[bylines.Author]]:
+    product = info.context.product
+    named = await reading.profiles_for(product, root)
+    return [bylines.byline(each.authorship, product.config.rendering, named) for each in root]
 
 
 def html_with_addresses(root: publications.Publication, info: Info) -> str:
@@ -196,7 +204,7 @@ class Readable:
     published_at: datetime = field("When the entry first went live.")
     updated_at: datetime = field("When the live revision was written, or else `publishedAt`.")
     terms: list[Term] = relation(_terms, "In the order given, named in its language.", stable=True)
-    authors: list[Author] = computed(_authors, "Its byline.", stable=True, needs=("authorship",))
+    authors: list[Author] = relation(_authors, "Its byline.", stable=True, needs=("authorship",))
     citations: list[Citation] = field("In the order given.")
     disclosure: Disclosure | None = field(
         "Null for text that people wrote alone.", needs=("authorship", "facts")

@@ -15,13 +15,16 @@ from domain.deliveries.webhooks import (
     EVERY_TYPE,
     LISTED_UNDER,
     MEDIA_CHANGED,
+    PROFILE_CHANGED,
     REFERENCE_CHANGED,
+    REVIEW_EVENTS,
 )
 from domain.publishing.changes import Cause, PublicationChange, RedirectChange
-from domain.reading.cache_keys import ANY, REDIRECTS, TERMS
+from domain.reading.cache_keys import ANY, FILES, REDIRECTS, TERMS
 from services.content.product import UnitOfWork
 from services.core import tracing
 from services.deliveries.queueing import TOPIC
+from services.editing.reviewing import ReviewStep
 from services.search import links
 from stores.content.translations import TranslationStore
 from stores.deliveries.queue import DeliveryStore
@@ -95,6 +98,22 @@ async def announce_term(unit: UnitOfWork, change: TermChange) -> None:
 async def announce_redirect(unit: UnitOfWork, change: RedirectChange) -> None:
     data = {"path": change.path, "url": unit.product.config.url(change.path)}
     _queue(unit, change.action, {"id": "redirects", **data, "keys": [ANY, REDIRECTS]})
+
+
+async def announce_profile(unit: UnitOfWork, person_id: str) -> None:
+    """Every list has the key of terms, and may have their byline."""
+    ids = sorted(page.id for page in await links.pages_by(unit, person_id))
+    for start in range(0, len(ids), MAX_NAMED):
+        some = ids[start : start + MAX_NAMED]
+        data = {"id": person_id, "entries": some, "keys": [ANY, TERMS, FILES, *some]}
+        _queue(unit, PROFILE_CHANGED, data)
+
+
+async def announce_review(unit: UnitOfWork, step: ReviewStep) -> None:
+    """It is about unpublished work, so it has ids and no words."""
+    entry = step.entry
+    data = {"id": entry.id, "type": entry.type, "revision": step.revision, "by": unit.actor.id}
+    _queue(unit, REVIEW_EVENTS[step.kind], data, {}, entry.type, entry.id)
 
 
 def _queue(

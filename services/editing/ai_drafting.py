@@ -6,18 +6,15 @@ from datetime import timedelta
 from typing import Any
 
 from domain.core.actors import OPERATOR, Actor, Role, Scope
-from domain.core.audit import Action
 from domain.core.errors import Refusal
 from domain.editing.ai_drafts import AiConfig, DraftRequest, DraftStatus, content_of
-from domain.editing.submissions import Submission
 from services.content import scopes
 from services.content.access import lock_entry
 from services.content.product import Product
-from services.editing import writing
+from services.editing import reviewing, writing
 from services.editing.ai_writers import Passing, writer_for, writers_of
 from stores.content.revisions import RevisionStore
 from stores.editing.ai_drafts import AiDraftStore
-from stores.editing.submissions import SubmissionStore
 
 AT_ONCE = 4
 MAX_REASON = 500
@@ -95,10 +92,7 @@ async def _write(
         unit.audit_context = {"request": request.id}
         edit = await writing.prepare(unit, entry, head, changes)
         entry = await writing.save(unit, entry, head, edit, publish=False)
-        await product.store(SubmissionStore).put(
-            unit.conn, Submission(entry.id, entry.head, actor.id, note, unit.now)
-        )
-        unit.audit(Action.ENTRY_SUBMITTED, entry.id, entry.head)
+        await reviewing.ask_for_review(unit, entry, entry.head, note)
         done = replace(request, status=DraftStatus.DONE, next_at=unit.now, code=None, reason=None)
         await product.store(AiDraftStore).put(
             unit.conn, replace(done, entry_id=entry.id, revision=entry.head, output=None)

@@ -98,7 +98,7 @@ async def delete(product: Product, actor: Actor, media_id: str, *, from_history:
         if media_id in access.named_in_settings(product):
             raise _in_use(media_id, "The site's settings name this file.")
         if use is Use.CURRENT:
-            raise _in_use(media_id, "An entry uses this file. `entriesUsing` says which.")
+            raise _in_use(media_id, "An entry or a profile uses this file. See `entriesUsing`.")
         if use is Use.EARLIER and not from_history:
             raise _in_use(media_id, "An earlier revision uses this file. Pass `fromHistory`.")
         await _require_changeable(unit, file)

@@ -6,6 +6,7 @@ from domain.core.errors import Refusal
 from domain.editing.intents import Intent, Overtaken, objection
 from domain.editing.jobs import JobStatus
 from services.content.product import Product, UnitOfWork
+from services.editing import notifying
 from stores.core.audit import AuditStore
 from stores.core.database import Connection
 from stores.editing.intents import IntentStore
@@ -38,3 +39,4 @@ async def end_overtaken_jobs(unit: UnitOfWork, entry_id: str) -> None:
             status = JobStatus.CANCELLED if refusal.withdrawn else JobStatus.SKIPPED
             job.end(status, unit.now, str(refusal))
             await product.store(JobStore).update(unit.conn, job)
+            await notifying.tell_of_job(unit, job)

@@ -15,7 +15,7 @@ from domain.editing.intents import Overtaken
 from domain.editing.jobs import KEPT, MAX_ATTEMPTS, Job, JobAction, JobStatus
 from services.content.access import lock_entry, require_own
 from services.content.product import Product, UnitOfWork
-from services.editing import decisions, intents, releases
+from services.editing import decisions, intents, notifying, releases
 from services.publishing.blockers import require_publishable
 from stores.content.entries import EntryStore
 from stores.content.reach import reach_of
@@ -157,6 +157,7 @@ async def _lock(unit: UnitOfWork, job: Job | None) -> tuple[Job, Entry | None]:
 
 async def _finish(unit: UnitOfWork, job: Job, entry: Entry | None) -> None:
     await unit.store(JobStore).update(unit.conn, job)
+    await notifying.tell_of_job(unit, job)
     if entry:
         await decisions.restate(unit, entry)
 

@@ -38,6 +38,11 @@ async def follow_term(unit: UnitOfWork, change: TermChange) -> None:
     _log(unit, [Event(page.id, page.secrecy, page.secrecy) for page in pages])
 
 
+async def follow_profile(unit: UnitOfWork, person_id: str) -> None:
+    pages = await links.pages_by(unit, person_id)
+    _log(unit, [Event(page.id, page.secrecy, page.secrecy) for page in pages])
+
+
 def _log(unit: UnitOfWork, events: list[Event]) -> None:
     visible = [event for event in events if event.kind(Secrecy.MEMBERS)]
     unit.store(EventStore).add(unit.writes, visible)

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import AwareDatetime
 
 from domain.content import typed_fields
+from domain.content.bylines import Profiles
 from domain.content.terms import Term, TermRequest, proposal_in, proposed_term, terms_in
 from domain.content.typed_fields import Kind
 from domain.core.actors import ANONYMOUS, Actor
@@ -24,6 +25,7 @@ from domain.publishing.publications import (
     PublicationRef,
 )
 from domain.reading.articles import Article, main_term
+from services.accounts import profiles
 from services.content.product import Product
 from services.media import library
 from services.publishing import translations
@@ -155,14 +157,21 @@ async def relatives(
     ]
 
 
+async def profiles_for(product: Product, publications: list[Publication]) -> Profiles:
+    """No older than these publications, which are loaded with their authorship."""
+    epochs = [each.epoch for each in publications if each.authorship.get("authors")]
+    return await profiles.public(product, max(epochs)) if epochs else {}
+
+
 async def articles(product: Product, publications: list[Publication]) -> list[Article]:
     """Join publications, loaded with the columns that an article needs, to their terms."""
     terms = await terms_of(product, publications)
     trails = await relatives(product, list(map(main_term, terms)), lambda term: term.lineage)
     files = await _files_in_fields(product, publications)
     words = [product.service(wordings)[each.language] for each in publications]
+    named = await profiles_for(product, publications)
     return [
-        Article(product.config, *parts)
+        Article(product.config, *parts, named)
         for parts in zip(publications, terms, trails, files, words, strict=True)
     ]
 

@@ -14,7 +14,8 @@ from domain.reading import lists, sitemaps
 from domain.reading.articles import NEEDS, Article, Named
 from domain.reading.lists import MONTHS, Listing, Month, Selection
 from domain.reading.settings import SiteConfig
-from domain.search.values import author_page_tag
+from domain.search.values import author_page_tag, byline_tag
+from services.accounts import profiles
 from services.content.product import Product
 from services.core.hooks import Hook
 from services.publishing import translations
@@ -45,9 +46,16 @@ class FieldParts(NamedTuple):
 async def numbered_page(product: Product, which: Selection, page: int, size: int) -> Counted:
     config, month = product.config, which.month
     period = (month.start(config.time_zone), month.next.start(config.time_zone)) if month else None
-    tag = which.author and author_page_tag(which.author)
-    wanted = Slice(which.filter(config), (page - 1) * size, size, tag, period)
+    tags = await _author_tags(product, which.author) if which.author else ()
+    wanted = Slice(which.filter(config), (page - 1) * size, size, tags, period)
     return (await product.batched(product.store(SiteStore).slices).load([wanted]))[wanted]
+
+
+async def _author_tags(product: Product, slug: str) -> tuple[str, ...]:
+    """The index has imported names and those of the settings, but no profile's."""
+    named = await profiles.public(product)
+    ids = (id for id, profile in named.items() if bylines.Author(profile.name).slug == slug)
+    return author_page_tag(slug), *map(byline_tag, ids)
 
 
 async def newest(product: Product, which: Selection) -> list[PublicationRef]:
@@ -72,8 +80,8 @@ async def listing(product: Product, which: Selection, shown: list[Article]) -> L
         if term := await product.read(by_slug, which.vocabulary, which.term, Sight()):
             named = [term.in_language(which.language)]
             (lineage,) = await reading.relatives(product, named, lambda each: each.lineage)
-    credited = bylines.authors(shown[0].publication.authorship, config.rendering) if shown else []
-    author = next((each.name for each in credited if each.slug == which.author), None)
+    credited = shown[0].credited if shown else []
+    author = next((each for each in credited if each.slug == which.author), None)
     if (which.term and not lineage) or (which.author and not author) or (which.month and not shown):
         return None
     return lists.describe(config, product.service(wordings)[which.language], which, lineage, author)

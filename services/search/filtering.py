@@ -7,6 +7,7 @@ from domain.core.actors import Actor
 from domain.core.errors import TooLarge
 from domain.search import filters, values
 from domain.search.filters import BRANCHES, Declared, FilterReader, Given, Test
+from services.accounts import profiles
 from services.content.product import Product
 from services.publishing.visibility import readable
 from stores.content.terms import TermStore
@@ -36,7 +37,9 @@ async def narrow(
     if len(fields or ()) > MAX_WHERE:
         raise TooLarge("field filters", MAX_WHERE, field="where")
     declared = product.service(_declared)
-    checker = FilterReader(product.config, declared, for_readers=reader is not None)
+    by_author = filters.asks_for_author(filter) or filters.asks_for_author(arguments)
+    named = await profiles.public(product) if by_author else {}
+    checker = FilterReader(product.config, declared, named, for_readers=reader is not None)
     tests = [checker.read(filter or {}, wanted.type, "filter"), checker.read(arguments, None, "")]
     type = wanted.type or filters.only_type(filter or {})
     tests += (checker.field(each, type, "where") for each in fields or ())

@@ -45,7 +45,7 @@ async def _index(unit: UnitOfWork, entry: Entry, revision: Revision, text: str) 
     size = len(text) + (len(orjson.dumps(content.fields)) if declared else 0)
     words = await work_on(size, documents.of_revision, content, declared, text, *language)
     tags = values.tags(content, declared, [entry.owner, revision.author])
-    named = bylines.authors(vars(content.authorship), config.rendering)
+    named = bylines.authors(vars(content.authorship), config.rendering, {})
     tags.update(values.author_page_tag(author.slug) for author in named)
     unit.store(SearchIndexStore).add(
         unit.writes,

@@ -45,6 +45,10 @@ class TokenStore:
         change = update(tokens).where(equals(tokens.c.name, "key"), unrevoked).returning(tokens)
         self._revoke = Statement(change.values(hash=null()))
         self._set_expiry = Statement(change.values(expires_at=param(tokens.c.expires_at)))
+        self._set_rights = Statement(
+            change.values({c: param(c) for c in tokens.c["role", "scope"]})
+        )
+        self._of_subject = Statement(select(tokens).where(equals(tokens.c.subject), unrevoked))
         self._by_hash = Statement(select(tokens).where(among(tokens.c.hash, "hashes")))
         self._all = Statement(select(tokens).where(unrevoked).order_by(tokens.c.name))
         self._any = Statement(select(exists(select(tokens))))
@@ -59,8 +63,16 @@ class TokenStore:
         subject: str | None = await self._subject.value(conn, name=name)
         return subject
 
-    async def revoke(self, conn: Connection, name: str) -> bool:
-        return bool(await self._revoke.all(conn, key=name))
+    async def of_subject(self, conn: Connection, subject: str) -> list[AccessToken]:
+        return list(map(_token, await self._of_subject.all(conn, subject=subject)))
+
+    async def set_rights(self, conn: Connection, actor: Actor) -> None:
+        scope = actor.scope and actor.scope.as_json()
+        await self._set_rights.all(conn, key=actor.name, role=actor.role, scope=scope)
+
+    async def revoke(self, conn: Connection, name: str) -> AccessToken | None:
+        row = await self._revoke.first(conn, key=name)
+        return _token(row) if row else None
 
     async def set_expiry(
         self, conn: Connection, name: str, expires_at: datetime | None

@@ -60,6 +60,7 @@ class FileUseStore:
             uses = by_text.where(when), by_attachment
             return or_(*(each.where(*which).correlate(files).exists() for each in uses))
 
+        is_portrait = select(1).where(tables["people"].c.picture_id == files.c.id).exists()
         users = union(
             select(attachments.c.entry_id).where(equals(attachments.c.media_id)),
             select(mentions.c.entry_id).where(equals(mentions.c.media_id), ever),
@@ -68,7 +69,13 @@ class FileUseStore:
         self.users = Paged("media users", using, entries.c.id, read=entry_from)
 
         self._use = Statement(
-            select(case((used(now), Use.CURRENT.value), (used(ever), Use.EARLIER.value), else_=0))
+            select(
+                case(
+                    (used(now) | is_portrait, Use.CURRENT.value),
+                    (used(ever), Use.EARLIER.value),
+                    else_=0,
+                )
+            )
             .select_from(files)
             .where(equals(files.c.id))
         )
@@ -77,14 +84,18 @@ class FileUseStore:
         by_an_editor = entries.c.planned | reviewed.correlate(entries).exists()
         is_author = param(entries.c.owner, "reach_own").is_not(None)
         chosen = ~within_reach(entries) | (is_author & by_an_editor)
-        self._chosen = Statement(select(files.c.id).where(equals(files.c.id), used(ever, chosen)))
+        self._chosen = Statement(
+            select(files.c.id).where(equals(files.c.id), used(ever, chosen) | is_portrait)
+        )
         candidates = union(
             *(select(t.c.media_id).where(t.c.entry_id == entry) for t in (mentions, attachments))
         )
         self._only_used_by = Statement(
             select(files.c.id)
             .where(files.c.id.in_(candidates))
-            .where(used(ever, entries.c.id == entry), ~used(ever, entries.c.id != entry))
+            .where(
+                used(ever, entries.c.id == entry), ~used(ever, entries.c.id != entry), ~is_portrait
+            )
             .order_by(files.c.digest)
         )
 
@@ -103,7 +114,9 @@ class FileUseStore:
             ),
             files.c.words.like(all_(bindparam("patterns", type_=ARRAY(Text)))),
             func.starts_with(files.c.media_type, kind),
-            case((unused.is_(None), True), else_=unused != or_(in_settings, used(ever))),
+            case(
+                (unused.is_(None), True), else_=unused != or_(in_settings, is_portrait, used(ever))
+            ),
         )
         order = files.c.created_at, files.c.id
         self.library = Paged("files", library, *order, read=file_from, descending=True)

@@ -7,10 +7,15 @@ from sqlalchemy import Table
 from stores.core.database import Connection
 from stores.core.sequences import sequence_names
 from stores.core.tables import Tables
-from stores.migrations.versions import v3_intents, v10_rights
+from stores.migrations.versions import v3_intents, v10_rights, v11_team
 
 LEFT_OUT = {
     "previews": "secret: each row is the key of a link",
+    "sessions": "secret",
+    "account_links": "secret",
+    "attempts": "transient: counts of recent sign-ins",
+    "presence": "transient: who has an entry open",
+    "notifications": "transient: inboxes",
     "receipts": "transient: answers to recent requests, which can hold secrets",
     "inbox": "queue",
     "deliveries": "queue",
@@ -24,6 +29,7 @@ LEFT_OUT = {
 }
 SECRET_COLUMNS = {
     "tokens": {"hash": "NULL"},
+    "people": {"password": "NULL"},
     "files": {"secret": "gen_random_uuid()::text"},
     "originals": {"bucket_key": "NULL"},  # no secret, but an export has the bytes themselves
     "webhooks": {"secret": "'whsec_' || encode(sha256(uuid_send(gen_random_uuid())), 'base64')"},
@@ -98,7 +104,7 @@ class SnapshotStore:
 
     async def upgrade(self, conn: Connection, version: int) -> None:
         """Fill in what an export of that version lacks, as the migrations since then do."""
-        for since, migration in ((2, v3_intents), (3, v10_rights)):
+        for since, migration in ((2, v3_intents), (3, v10_rights), (4, v11_team)):
             for statement in migration.backfill(self._tables.prefix) if version < since else ():
                 await conn.execute(statement)
 

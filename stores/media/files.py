@@ -21,7 +21,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import JSONB, insert
 
-from domain.core.actors import Actor
+from domain.core.actors import Actor, Secrecy
 from domain.core.text import normalize
 from domain.media.attachments import MediaState
 from domain.media.files import File
@@ -43,7 +43,12 @@ from stores.core.writes import Writes
 def file_rows(tables: Tables) -> Select[*tuple[Any, ...]]:
     files, shown = tables["files"], tables["shown"]
     secrecy = select(func.min(shown.c.secrecy)).where(shown.c.media_id == files.c.id)
-    return select(*files.c[:-1], secrecy.scalar_subquery().label("secrecy"))
+    people = tables["people"]
+    in_byline = select(func.min(Secrecy.LISTED.value)).where(
+        people.c.picture_id == files.c.id, people.c.is_public
+    )
+    least = func.least(secrecy.scalar_subquery(), in_byline.scalar_subquery())
+    return select(*files.c[:-1], least.label("secrecy"))
 
 
 def file_from(row: Record) -> File:

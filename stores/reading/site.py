@@ -26,8 +26,8 @@ class Slice(NamedTuple):
     where: FeedFilter
     offset: int
     limit: int
-    tag: str | None = None
-    """One that the search index has for the live revision."""
+    tags: tuple[str, ...] = ()
+    """The search index has one of them for the live revision."""
     period: tuple[datetime, datetime] | None = None
 
 
@@ -78,7 +78,7 @@ class SiteStore:
         if "period" in given:
             time = live.c.published_at
             rows = rows.where(time >= param(time, "since"), time < param(time, "before"))
-        if "tag" in given:
+        if "tags" in given:
             indexed = self._tables["documents"].c
             own = indexed.entry_id == live.c.id, indexed.revision == live.c.revision
             rows = rows.where(*own, indexed.tags.bool_op("&&")(param(indexed.tags)))
@@ -95,12 +95,12 @@ class SiteStore:
         """Find each slice with its list's length. One beyond the end has a length of 0."""
         found = {}
         for each in wanted:
-            params: dict[str, Any] = each.where._asdict() | each._asdict() | {"tags": [each.tag]}
+            params: dict[str, Any] = each.where._asdict() | each._asdict()
             params["since"], params["before"] = each.period or (None, None)
-            given = (*each.where.given, *(name for name in ("tag", "period") if params[name]))
+            given = (*each.where.given, *(name for name in ("tags", "period") if params[name]))
             statement = self._slice(given, each.where.without)
             # A rare tag wants the index and a common one a walk by date.
-            rows = await (statement.replanned if each.tag else statement.all)(conn, **params)
+            rows = await (statement.replanned if each.tags else statement.all)(conn, **params)
             found[each] = Counted(list(map(listed_ref, rows)), rows[0][4] if rows else 0)
         return found
 

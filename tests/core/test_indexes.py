@@ -24,6 +24,7 @@ SMALL |= {
     "changes",
     "settings",
     "strays",
+    "people",
 }  # a row for each channel, and queues that are kept empty
 WHOLE_TABLE = {
     *("TermStore.by_name.count", "ReleaseStore.newest.count", "ReleaseStore.newest_in_scope.count"),
@@ -74,7 +75,14 @@ def on_demand(stores):
         ],
         "site": [
             stores[SiteStore]._slice(mix)
-            for mix in [(), ("type",), ("term", "vocabulary"), ("language",), ("period",), ("tag",)]
+            for mix in [
+                (),
+                ("type",),
+                ("term", "vocabulary"),
+                ("language",),
+                ("period",),
+                ("tags",),
+            ]
         ],
         "site indexes": [stores[SiteStore]._terms((), ()), stores[SiteStore]._periods((), ())],
         "candidates": [stores[FinderStore]._candidates(*mix) for mix in indexed],
