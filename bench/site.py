@@ -6,7 +6,9 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from pathlib import Path
+from statistics import median
 
 import httpx
 
@@ -31,24 +33,30 @@ COPY = """
 """
 
 
-def rate(url: str, path: str, count: int, ending: str) -> float:
+def rate(url: str, path: str, pages: int, ending: str) -> float:
     for seconds in (harness.WARMUP, harness.DURATION):
         wrk = ["wrk", "-t1", "-c16", f"-d{seconds}s", "--timeout", "10s", "-s", f"{HERE}/site.lua"]
-        result = subprocess.run([*wrk, url, "--", path, str(count), ending], capture_output=True)
+        result = subprocess.run([*wrk, url, "--", path, str(pages), ending], capture_output=True)
         if result.returncode:
             sys.exit(f"{path} failed:\n{result.stdout.decode()}")
     return float(re.findall(rb"rps=([\d.]+)", result.stdout)[0])
 
 
-def reading(url: str, pid: int, entries: int) -> list[Row]:
-    goal = measure(f"{url}/graphql", HERE / "queries/entry.graphql", pid, entries).rate / 2
-    rates = {
-        "pages a second": rate(url, "/posts/entry-%d", entries, "</html>"),
-        "RSS feeds a second, of 20 whole bodies": rate(url, "/feed.xml?%d", 1, "</rss>"),
-    }
+def reading(url: str, pid: int, entries: int, uncached_url: str) -> list[Row]:
+    entry = measure(f"{url}/graphql", HERE / "queries/entry.graphql", pid, entries).rate
+    pages, fresh = (
+        rate(each, "/posts/entry-%d", entries, "</html>") for each in (url, uncached_url)
+    )
+    feeds = rate(url, "/feed.xml?%d", 1, "</rss>")
     return [
-        [name, f"{ours:,.0f}", f"≥ {goal:,.0f}, half of entry", f"{ours / goal:.2f}×"]
-        for name, ours in rates.items()
+        ["pages a second", f"{pages:,.0f}", "half of entry", f"{pages / entry:.2f}×"],
+        ["the same, not cached", f"{fresh:,.0f}", "0.6× the cached", f"{fresh / pages:.2f}×"],
+        [
+            "RSS feeds a second, of 20 bodies",
+            f"{feeds:,.0f}",
+            "half of entry",
+            f"{feeds / entry:.2f}×",
+        ],
     ]
 
 
@@ -75,6 +83,35 @@ def sitemaps(pg: Postgres, http: httpx.Client, pid: int, entries: int, total: in
         at_most(f"seconds for the sitemaps of {total:,}", seconds, 2),
         at_most("their extra memory, MB", peak_mb(pid) - before, 100),
     ]
+
+
+def crawlers(http: httpx.Client, total: int) -> list[Row]:
+    """Four crawlers ask without a pause. A publish before each tenth page outdates the caches."""
+    kinds = {
+        "no crawler": None,
+        "crawlers of sitemaps": lambda n: f"/sitemap.xml?page={n % (total // 5000) + 1}",
+        "crawlers of deep list pages": lambda n: f"/?page={n * 37 % (total // 40) + total // 50}",
+    }
+    rows, query = [], (HERE / "queries/publish.graphql").read_text()
+    for name, path_of in kinds.items():
+        end, numbers, waits = time.monotonic() + harness.DURATION, count(), []
+
+        def crawl(path_of=path_of, end=end, numbers=numbers) -> None:
+            while path_of and time.monotonic() < end:
+                http.get(path_of(next(numbers))).raise_for_status()
+
+        with ThreadPoolExecutor(4) as pool:
+            running = [pool.submit(crawl) for _ in range(4)]
+            while time.monotonic() < end:
+                if len(waits) % 10 == 0:
+                    variables = {"slug": "entry-1", "body": f"word{next(numbers)} " * 400}
+                    http.post("/graphql", json={"query": query, "variables": variables})
+                waits.append(http.get("/").raise_for_status().elapsed.total_seconds() * 1000)
+                time.sleep(0.02)
+            for each in running:
+                each.result()
+        rows.append(at_most(f"median ms of the front page beside {name}", median(waits), 30))
+    return rows
 
 
 def rendering(http: httpx.Client, size: int) -> list[Row]:
@@ -108,13 +145,17 @@ def main() -> None:
     harness.WARMUP, harness.DURATION = (1, 1) if quick else (harness.WARMUP, 5)
     with postgres() as pg, masthead(pg.with_entries(entries)) as command:
         headers = {"Authorization": f"Bearer {command.token()}"}
-        server = command.serve()
+        server, uncached = (
+            command.serve(),
+            command.serve("--no-tasks", MASTHEAD_SITE__MEMORY_MB="0"),
+        )
         with httpx.Client(
             base_url=server.url, headers=headers, trust_env=False, timeout=60
         ) as http:
-            rows = reading(server.url, server.pid, entries)
+            rows = reading(server.url, server.pid, entries, uncached.url)
             rows += rendering(http, 1_000_000)
             rows += sitemaps(pg, http, server.pid, entries, total)
+            rows += crawlers(http, total)
     print_table(["Measure", "Figure", "Goal", "Ratio"], rows)
 
 

@@ -11,7 +11,7 @@ from app.graphql.requests import GraphQLRequest
 from domain.core.errors import Outdated
 from schema.execution.run import Result
 from services.content.product import Product
-from stores.search.index import SearchIndexStore
+from services.search.change_count import ChangeCount
 
 MAX_RESULT_BYTES = 256 * 2**10
 _OVERHEAD = 1200
@@ -19,7 +19,7 @@ _OVERHEAD = 1200
 
 
 class _Entry(NamedTuple):
-    proof: object
+    as_of: object
     result: Result
     size: int
 
@@ -28,7 +28,7 @@ class Miss(NamedTuple):
     """Where the result goes, once it has been worked out."""
 
     key: tuple[str, str | None, bytes]
-    proof: object
+    as_of: object
 
 
 class ResultCache:
@@ -38,10 +38,7 @@ class ResultCache:
         self._max_bytes = product.config.api.memory_mb * 2**20
         self._bytes = 0
         self._entries = OrderedDict[Hashable, _Entry]()
-        self._proofs = product.batched(product.store(SearchIndexStore).proof)
-        self._proof: object = None
-        """The last one read. A proof never comes back, so any that is older than a result will
-        do for it, and a miss needs no query."""
+        self._changes = product.service(ChangeCount)
 
     async def get(self, request: GraphQLRequest) -> Result | Miss | None:
         """None for a request that cannot be cached."""
@@ -49,14 +46,13 @@ class ResultCache:
             return None
         try:
             key = request.query or "", request.operation_name, orjson.dumps(request.variables)
-            if (entry := self._entries.get(key)) and entry.proof == self._proof:
+            if entry := self._entries.get(key):
                 self._entries.move_to_end(key)
-                self._proof = proof = (await self._proofs.load([None]))[None]
-                if proof == entry.proof:
+                if await self._changes.is_still(entry.as_of):
                     return entry.result
         except (orjson.JSONEncodeError, Outdated):  # running it deals with either
             return None
-        return Miss(key, self._proof)
+        return Miss(key, self._changes.last)
 
     def put(self, miss: Miss, result: Result, json_bytes: int) -> None:
         query, name, variables = miss.key
@@ -65,7 +61,7 @@ class ResultCache:
             return
         if older := self._entries.pop(miss.key, None):
             self._bytes -= older.size
-        self._entries[miss.key] = _Entry(miss.proof, result, size)
+        self._entries[miss.key] = _Entry(miss.as_of, result, size)
         self._bytes += size
         while self._bytes > self._max_bytes:
             self._bytes -= self._entries.popitem(last=False)[1].size

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 
 from cachetools import LRUCache
@@ -20,19 +21,27 @@ class Cached:
     references: tuple[str, ...] = ()
     """The entries that its fields name."""
     language: str = ""
+    as_of: object = None
+    """A value of `ChangeCount` from before it was last proved."""
 
 
 class PageCache(LRUCache[Hashable, Cached]):
     def __init__(self, memory_mb: int) -> None:
         super().__init__(memory_mb * 2**20, lambda kept: kept.document.size)
 
-    def current(self, key: Hashable, proof: Hashable) -> Document | None:
-        kept = self.get(key)
-        return kept.document if kept and kept.proof == proof else None
+    def current(self, key: Hashable, proof: Hashable, as_of: object) -> Document | None:
+        if (kept := self.get(key)) and kept.proof == proof:
+            kept.as_of = as_of
+            return kept.document
+        return None
 
     def keep(self, key: Hashable, cached: Cached) -> Document:
         # Pages are many and small, so they are kept compressed only. Feeds are few and long.
-        cached.document.compress(keep_plain=cached.document.media_type != HTML)
+        fresh = cached.document
+        fresh.compress()
+        if fresh.media_type == HTML:
+            cached.document = copy(fresh)
+            cached.document.body = b""
         with suppress(ValueError):  # too large to keep
             self[key] = cached
-        return cached.document
+        return fresh

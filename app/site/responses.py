@@ -34,11 +34,9 @@ class Document:
     def size(self) -> int:
         return len(self.body) + len(self._compressed) + _OVERHEAD
 
-    def compress(self, *, keep_plain: bool) -> None:
-        """Compress it once for all who will ask. Few clients want it plain."""
+    def compress(self) -> None:
+        """Compress it once for all who will ask. After that, its plain body may be dropped."""
         self._compressed = gzip.compress(self.body, compresslevel=4, mtime=0)
-        if not keep_plain:
-            self.body = b""
 
     async def send(self, scope: Scope, send: Send, asked_at: float) -> None:
         """Answer a request that arrived at `asked_at`, after which this was proved current."""

@@ -23,7 +23,6 @@ from domain.reading.lists import BY, MONTHS, Month, Selection
 from domain.reading.pagination import page_number
 from services.content.product import Product
 from services.publishing import redirects
-from services.reading import site
 
 View = Callable[[], Awaitable[Document | None]]
 
@@ -70,8 +69,7 @@ class Site:
                 return self._robots
             case ["sitemap.xml"]:
                 number = page_number(given["page"]) if given.get("page") else None
-                body = await site.sitemap(self._product, number)
-                return self.pages.file(body, "application/xml") if body else None
+                return await self._views.sitemap(number)
             case ["_theme", *rest]:
                 return self.pages.theme.files.get(unquote("/".join(rest)))
 

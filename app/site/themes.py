@@ -3,7 +3,7 @@
 import mimetypes
 import re
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, MutableMapping
 from functools import cache, partial
 from hashlib import sha256
 from pathlib import Path
@@ -49,7 +49,14 @@ class _Templates(Environment):
     """A misspelt name is an error, but a key that an entry's fields lack is just empty."""
 
     def getattr(self, obj: Any, attribute: str) -> Any:
-        return _lenient(obj, attribute, super().getattr(obj, attribute))
+        try:
+            return getattr(obj, attribute)
+        except AttributeError:
+            return _lenient(obj, attribute, super().getattr(obj, attribute))
+
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> dict[str, Any]:
+        """Jinja's own is a `ChainMap`, which is slow to copy for each page."""
+        return {**self.globals, **(d or {})}
 
     def getitem(self, obj: Any, argument: Any) -> Any:
         return _lenient(obj, argument, super().getitem(obj, argument))

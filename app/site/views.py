@@ -1,6 +1,8 @@
 """Each kind of page: what it reads, and when its cached copy still holds."""
 
+import asyncio
 from collections.abc import Hashable, Iterable
+from contextlib import nullcontext
 from dataclasses import replace
 
 from app.site.cache import Cached, PageCache
@@ -9,6 +11,7 @@ from app.site.responses import Document
 from domain.core.actors import ANONYMOUS
 from domain.core.errors import Gone, Invalid, NotFound
 from domain.core.text import collapse
+from domain.publishing.gate import can_age
 from domain.publishing.publications import Placement, PublicationRef
 from domain.reading.lists import Selection
 from domain.reading.pagination import Pagination
@@ -17,10 +20,13 @@ from domain.search.queries import MAX_LENGTH
 from services.content.product import Product
 from services.editing import preview_links
 from services.publishing import translations
-from services.reading import reading, site
+from services.reading import reading, site, sitemaps
+from services.search.change_count import ChangeCount
 from stores.core.state import StateStore
 
 TERMS_PER_PAGE = 1000
+DEEP = 1000
+"""How many publications come before a page that is costly to find."""
 
 
 class Views:
@@ -28,6 +34,26 @@ class Views:
         self._product, self._pages = product, pages
         self._settings = product.config.section(SiteConfig)
         self._cache = PageCache(self._settings.memory_mb)
+        self._changes = product.service(ChangeCount)
+        self._crawling = asyncio.Lock()
+        """Sitemaps and deep pages are built one at a time, so that readers go first."""
+
+    async def _unchanged(self, key: Hashable) -> Document | None:
+        kept = self._cache.get(key)
+        return kept.document if kept and await self._changes.is_still(kept.as_of) else None
+
+    async def sitemap(self, number: int | None) -> Document | None:
+        key = "sitemap", number
+        if document := await self._unchanged(key):
+            return document
+        async with self._crawling:
+            as_of = self._changes.last
+            if not (sitemap := await sitemaps.build(self._product, number)):
+                return None
+            document = self._pages.file(sitemap.body, "application/xml")
+            if sitemap.is_ageing:
+                return document
+            return self._cache.keep(key, Cached(None, document, as_of=as_of))
 
     async def publication(self, ref: PublicationRef) -> Document | None:
         """Its page also shows its translations and the titles of what its fields refer to."""
@@ -44,7 +70,7 @@ class Views:
         article = replace(found[0], translations=siblings)
         publication, references, ageing = article.publication, article.references, None
         targets = await site.targets(product, references, publication.language)
-        if publication.facts.keys() & {"expires_at", "price"}:
+        if can_age(publication.facts):
             ageing = replace(publication, html="", text="", fields=None, citations=())
         parts = await site.field_parts(product, article, targets)
         page = self._pages.publication(article, parts, now)
@@ -68,24 +94,31 @@ class Views:
 
     async def listing(self, which: Selection, page: int) -> Document | None:
         product, size = self._product, self._settings.page_size
-        refs, total = await site.numbered_page(product, which, page, size)
+        if document := await self._unchanged(key := (which, page)):
+            return document
+        async with self._crawling if page * size > DEEP else nullcontext():
+            as_of = self._changes.last
+            refs, total = await site.numbered_page(product, which, page, size)
         is_front = page == 1 and which == Selection(which.language)
         fronts = await site.front_page_alternates(product, which.language) if is_front else {}
-        key, proof = (which, page), (_proof(refs), total, *fronts)
-        if document := self._cache.current(key, proof):
+        proof = _proof(refs), total, *fronts
+        if document := self._cache.current(key, proof, as_of):
             return document
         articles = await site.articles(product, refs)
         if (page > 1 and not refs) or not (listing := await site.listing(product, which, articles)):
             return None
         pagination = Pagination(listing.path, page, size, total)
         document = self._pages.listing(which.language, listing, articles, pagination, fronts)
-        return self._cache.keep(key, Cached(proof, document))
+        return self._cache.keep(key, Cached(proof, document, as_of=as_of))
 
     async def feed(self, which: Selection, name: str) -> Document | None:
         product = self._product
+        if document := await self._unchanged(key := (which, name)):
+            return document
+        as_of = self._changes.last
         refs = await site.newest(product, which)
-        key, proof = (which, name), _proof(refs)
-        if document := self._cache.current(key, proof):
+        proof = _proof(refs)
+        if document := self._cache.current(key, proof, as_of):
             return document
         articles = await site.articles(product, refs, "html")
         if not (listing := await site.listing(product, which, articles)):
@@ -93,7 +126,7 @@ class Views:
         changes = [each.changed_at for each in articles]
         updated = max(changes or [(await product.read(product.store(StateStore).get)).created_at])
         document = self._pages.feed(which.language, listing, articles, name, updated)
-        return self._cache.keep(key, Cached(proof, document))
+        return self._cache.keep(key, Cached(proof, document, as_of=as_of))
 
     async def terms(self, which: Selection, page: int) -> Document | None:
         offset = (page - 1) * TERMS_PER_PAGE

@@ -3,7 +3,9 @@
 import html
 import re
 
-_FORBIDDEN_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_FORBIDDEN = "\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff"
+_FORBIDDEN_IN_XML = re.compile(f"[{_FORBIDDEN}]")
+_NOT_PLAIN = re.compile(f"[{_FORBIDDEN}&<>\"']")
 _SAFE_URL = re.compile(r"https?://|mailto:|tel:|(?!//|/%5C|%5C|[^/?#]*:)[^\\\x00-\x20]+\Z", re.I)
 
 Attribute = str | int | None
@@ -11,7 +13,9 @@ Attribute = str | int | None
 
 def escape(text: str | None) -> str:
     """Make text safe as content or as an attribute, dropping the characters that XML forbids."""
-    return html.escape(_FORBIDDEN_IN_XML.sub("", text or "")).replace("&#x27;", "&#39;")
+    if not (text and _NOT_PLAIN.search(text)):
+        return text or ""
+    return html.escape(_FORBIDDEN_IN_XML.sub("", text)).replace("&#x27;", "&#39;")
 
 
 def start_tag(name: str, /, **attributes: Attribute) -> str:

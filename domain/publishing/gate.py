@@ -1,6 +1,6 @@
 """The gate: whether a page may be listed and indexed, and every reason why not."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -211,3 +211,8 @@ def _words(facts: Facts) -> int:
     if facts.text is None:
         raise Invalid("facts.wordCount", "Give it or text, or set the policy's minWords to 0.")
     return count_words(facts.text)
+
+
+def can_age(stored_facts: Mapping[str, object]) -> bool:
+    """Whether time alone can change the decision on these facts."""
+    return "expires_at" in stored_facts or "price" in stored_facts

@@ -27,18 +27,29 @@ Row = Iterable[Any]
 """A publication's type, path, time of change, facts and image, and then any more."""
 
 
-def urlset(
+def urlset(urls: list[str]) -> bytes:
+    return (XML_DECLARATION + element("urlset", *urls, xmlns=_SITEMAP, **_EXTENSIONS)).encode()
+
+
+def front_page_urls(config: Config, paths: Mapping[str, str]) -> list[str]:
+    base = config.base_url
+    return [
+        f"<url><loc>{escape(base + path)}</loc>{_alternates(base, paths)}</url>\n"
+        for path in paths.values()
+    ]
+
+
+def page_urls(
     config: Config,
     rows: Iterable[Row],
     now: datetime,
-    front_pages: Mapping[str, str],
     translations: Mapping[str, Mapping[str, str]],
     elsewhere: Iterable[Row],
-) -> bytes:
-    """Write the front pages, and the indexable ones of these rows.
+) -> list[str]:
+    """Write the indexable ones of these rows.
 
     `translations` has, for the path of each page with any, the paths of all its languages.
-    `elsewhere` has the rows of those that belong to other files.
+    `elsewhere` has the rows of those translations.
     """
     pages, base = list(_indexable(config, rows, now)), config.base_url
     named = {path for path, _, _ in (*pages, *_indexable(config, elsewhere, now))}
@@ -49,17 +60,12 @@ def urlset(
     # No path holds white space, and escaping them one by one takes far longer.
     locations = escape(" ".join([base + path for path, _, _ in pages])).split()
     day = cache(date.isoformat)
-    urls = [
-        f"<url><loc>{escape(base + path)}</loc>{_alternates(base, front_pages)}</url>\n"
-        for path in front_pages.values()
-    ]
-    urls += [
+    return [
         f"<url><loc>{location}</loc><lastmod>{day(updated_at.date())}</lastmod>"
         f"{_image(config, image, base + path) if image else ''}"
         f"{alternates.get(path, '')}</url>\n"
         for location, (path, updated_at, image) in zip(locations, pages, strict=True)
     ]
-    return (XML_DECLARATION + element("urlset", *urls, xmlns=_SITEMAP, **_EXTENSIONS)).encode()
 
 
 def _alternates(base: str, paths: Mapping[str, str]) -> str:

@@ -1,9 +1,10 @@
 """The site's own words, and its dates and numbers, in one language."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from gettext import NullTranslations
 from zoneinfo import ZoneInfo
 
@@ -56,12 +57,16 @@ class Wording:
         except OverflowError:  # the first or last day of the calendar
             return time
 
+    @cached_property
+    def _day(self) -> Callable[[date, str], str]:
+        return lru_cache(5000)(partial(dates.format_date, locale=self._formats))
+
     def date(self, when: datetime | date | str, format: str = "long") -> str:
         """`format` is `short`, `medium`, `long`, `full` or a pattern such as `d MMMM`."""
         if isinstance(when, str):
             when = (datetime if "T" in when else date).fromisoformat(when)
         day = self.local(when).date() if isinstance(when, datetime) else when
-        return dates.format_date(day, format, self._formats)
+        return self._day(day, format)
 
     def clock(self, when: datetime | str) -> str:
         time = self.local(datetime.fromisoformat(when) if isinstance(when, str) else when)

@@ -1,6 +1,5 @@
 """What the site shows. It reads as the public does, whoever asks."""
 
-import asyncio
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -9,8 +8,8 @@ from domain.content.terms import Term
 from domain.content.typed_fields import Kind
 from domain.core.actors import ANONYMOUS
 from domain.core.paging import Window
-from domain.publishing.publications import FeedFilter, PublicationRef
-from domain.reading import lists, sitemaps
+from domain.publishing.publications import PublicationRef
+from domain.reading import lists
 from domain.reading.articles import NEEDS, Article, Named
 from domain.reading.lists import MONTHS, Listing, Month, Selection
 from domain.reading.settings import SiteConfig
@@ -48,7 +47,7 @@ async def numbered_page(product: Product, which: Selection, page: int, size: int
     period = (month.start(config.time_zone), month.next.start(config.time_zone)) if month else None
     tags = await _author_tags(product, which.author) if which.author else ()
     wanted = Slice(which.filter(config), (page - 1) * size, size, tags, period)
-    return (await product.batched(product.store(SiteStore).slices).load([wanted]))[wanted]
+    return await product.read(product.store(SiteStore).slice, wanted)
 
 
 async def _author_tags(product: Product, slug: str) -> tuple[str, ...]:
@@ -166,28 +165,3 @@ async def front_page_alternates(product: Product, language: str) -> dict[str, st
         return {}
     paths = await front_pages(product) | {language: lists.front_page_path(config, language)}
     return {tag: paths[tag] for tag in config.languages if tag in paths} if len(paths) > 1 else {}
-
-
-async def sitemap(product: Product, number: int | None) -> bytes | None:
-    """One numbered file. With no number, the only file or else the index of all."""
-    config, size = product.config, sitemaps.FILE_SIZE
-    if number is None:
-        total = await product.read(product.store(ListingStore).count, FeedFilter())
-        if total > size:
-            return sitemaps.index(config, -(-total // size))
-    offset = ((number or 1) - 1) * size
-    rows = await product.read(product.store(SiteStore).sitemap_rows, offset, size)
-    if offset and not rows:
-        return None
-    siblings = await translations.of_entries(product, ANONYMOUS, [row["id"] for row in rows])
-    alternates = {
-        row["path"]: {row["language"]: row["path"]} | {each.language: each.path for each in its}
-        for row, its in zip(rows, siblings, strict=True)
-        if its
-    }
-    fronts = {} if offset else await front_pages(product)
-    ids = list({each.id for its in siblings for each in its}.difference(row["id"] for row in rows))
-    elsewhere = await product.read(product.store(SiteStore).sitemap_rows_of, ids) if ids else []
-    return await asyncio.to_thread(
-        sitemaps.urlset, config, rows, product.now(), fronts, alternates, elsewhere
-    )

@@ -21,9 +21,9 @@ from domain.search.highlights import highlight
 from domain.search.queries import Query
 from services.content.product import Product
 from services.core.turns import taking_turns, work_on
+from services.search.change_count import ChangeCount
 from stores.core.tables import END_OF_TIME
 from stores.search.finder import Criteria, FinderStore
-from stores.search.index import SearchIndexStore
 from stores.search.ranking import ELSEWHERE, IN_TITLE, TIERS, WHOLE_TITLE
 
 RANKED_TOGETHER = 500
@@ -58,7 +58,7 @@ def parse(config: Config, text: str, language: str | None, *, by_starts: bool = 
 
 
 def _cached_pages(product: Product) -> LRUCache[Hashable, tuple[object, Page[Hit], int]]:
-    """Each with the proof that was read before it was found, and its bytes."""
+    """Each with the `ChangeCount` from before it was found, and its bytes."""
     return LRUCache(product.config.api.memory_mb * 2**20 // 8, itemgetter(2))
 
 
@@ -67,9 +67,10 @@ async def search(product: Product, wanted: Criteria, text: str, window: Window) 
     cache, key = product.service(_cached_pages), (text, window, repr(wanted.params))
     if not cache.maxsize:
         return await _search(product, wanted, text, window)
-    proof = await product.batched(product.store(SearchIndexStore).proof).get(None)
-    if (kept := cache.get(key)) and kept[0] == proof:
+    changes = product.service(ChangeCount)
+    if (kept := cache.get(key)) and await changes.is_still(kept[0]):
         return kept[1]
+    as_of = changes.last
     page = await _search(product, wanted, text, window)
     size = (
         1000
@@ -78,7 +79,7 @@ async def search(product: Product, wanted: Criteria, text: str, window: Window) 
         + 3 * len(key[2])
     )
     with suppress(ValueError):  # too large to keep
-        cache[key] = proof, page, size
+        cache[key] = as_of, page, size
     return page
 
 

@@ -83,26 +83,24 @@ class SiteStore:
             own = indexed.entry_id == live.c.id, indexed.revision == live.c.revision
             rows = rows.where(*own, indexed.tags.bool_op("&&")(param(indexed.tags)))
         rows = rows.order_by(*(rows.selected_columns[n].desc() for n in ("published_at", "id")))
-        page = rows.limit(_LIMIT).offset(_OFFSET).subquery()
+        ahead = rows.limit(_LIMIT * PAGES_AHEAD).offset(_OFFSET).cte("ahead")
+        newest = ahead.c.published_at.desc(), ahead.c.id.desc()
+        page = select(ahead).order_by(*newest).limit(_LIMIT).subquery()
         version = select(live.c.version).where(live.c.id == page.c.id).scalar_subquery()
-        counted = rows.limit(_OFFSET + _LIMIT * PAGES_AHEAD).subquery()
-        total = select(func.count()).select_from(counted).scalar_subquery()
+        total = _OFFSET + select(func.count()).select_from(ahead).scalar_subquery()
         epoch = current_epoch(self._tables)
         query = select(page.c.id, version, epoch, page.c.published_at, total)
         return Statement(query.order_by(page.c.published_at.desc(), page.c.id.desc()))
 
-    async def slices(self, conn: Connection, wanted: list[Slice]) -> dict[Slice, Counted]:
-        """Find each slice with its list's length. One beyond the end has a length of 0."""
-        found = {}
-        for each in wanted:
-            params: dict[str, Any] = each.where._asdict() | each._asdict()
-            params["since"], params["before"] = each.period or (None, None)
-            given = (*each.where.given, *(name for name in ("tags", "period") if params[name]))
-            statement = self._slice(given, each.where.without)
-            # A rare tag wants the index and a common one a walk by date.
-            rows = await (statement.replanned if each.tags else statement.all)(conn, **params)
-            found[each] = Counted(list(map(listed_ref, rows)), rows[0][4] if rows else 0)
-        return found
+    async def slice(self, conn: Connection, wanted: Slice) -> Counted:
+        """Find the slice with its list's length. One beyond the end has a length of 0."""
+        params: dict[str, Any] = wanted.where._asdict() | wanted._asdict()
+        params["since"], params["before"] = wanted.period or (None, None)
+        given = (*wanted.where.given, *(name for name in ("tags", "period") if params[name]))
+        statement = self._slice(given, wanted.where.without)
+        # A rare tag wants the index and a common one a walk by date.
+        rows = await (statement.replanned if wanted.tags else statement.all)(conn, **params)
+        return Counted(list(map(listed_ref, rows)), rows[0][4] if rows else 0)
 
     def _terms_statement(self, given: _Names, without: _Names) -> Statement:
         terms, listings = self._tables["terms"], self._tables["listings"]
