@@ -16,6 +16,7 @@ def main() -> None:
 
     gc.freeze()
     gc.enable()
+    gc.set_threshold(100_000)  # an import or export makes many objects, which die young
     run()
 
 

@@ -101,7 +101,7 @@ class _Console:
 
 def _document(name: str, body: bytes, headers: dict[str, str]) -> Document:
     document = Document(body, _MEDIA_TYPES[_FILES[name].suffix], headers)
-    document.compress(keep_plain=False)
+    document.compress()
     return document
 
 

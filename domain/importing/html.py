@@ -68,7 +68,7 @@ def to_markdown(html: str, left: Leftovers | None = None, linked: str = "") -> s
     for player in list(body.iter(*_PLAYERS)):
         _link_to(player, shelf)
     etree.strip_attributes(body, "hidden", "aria-hidden", "style")
-    if "://" in html or "@" in html or "www." in html:
+    if "://" in (words := body.text_content()) or "@" in words or "www." in words:
         _link_addresses(body, shelf)
     for block in _BLOCKS_IN_LINKS(body):  # a link of Markdown holds one line
         block.tag, block.tail = "span", f" {block.tail or ''}"
