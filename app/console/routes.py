@@ -40,9 +40,9 @@ _HEADERS = {
 }
 _NOTHING = "default-src 'none'; base-uri 'none'; form-action 'none'"
 _POLICIES = {
-    # A preview shows a body's images, wherever they are.
-    "index.html": "style-src 'self'; img-src 'self' https:; media-src 'self'; frame-src 'self'; "
-    "frame-ancestors 'none'",
+    # A preview shows a body's images, wherever they are, and an upload shows before it has gone.
+    "index.html": "style-src 'self'; img-src 'self' https: blob:; media-src 'self'; "
+    "frame-src 'self'; frame-ancestors 'none'",
     "explorer/graphiql.html": "style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
     "font-src data:; frame-ancestors 'self'",
 }

@@ -16,3 +16,12 @@ class Visibility(StrEnum):
     UNLISTED = "unlisted"
     PRIVATE = "private"
     GATED = "gated"
+
+
+class Mark(StrEnum):
+    """What an entry can be beside its state."""
+
+    TAKEN_DOWN = "taken_down"
+    RETRACTED = "retracted"
+    IN_REVIEW = "in_review"
+    UNSAVED = "unsaved"

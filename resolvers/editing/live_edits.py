@@ -2,6 +2,8 @@
 
 from typing import Annotated
 
+from strawberry import ID
+
 from domain.content import entries
 from domain.core.actors import Role
 from domain.editing import bulk
@@ -38,8 +40,9 @@ async def bulk_edit(
     text: Annotated[str | None, about("Only entries that have these words.")] = None,
     name: Annotated[str, about("The release's name, and the revisions' message.")] = "Bulk edit",
     confirm: Annotated[str | None, about("The `checksum` of a dry run.")] = None,
+    ids: Annotated[list[ID] | None, about("Only these entries.")] = None,
 ) -> bulk.BulkEdit:
     """Does `editLive` on all that match, as one release. Without `confirm`, it is a dry run."""
     return await bulk_edits.bulk_edit(
-        *caller(info), as_dict(filter), text, as_dict(change), name, confirm
+        *caller(info), as_dict(filter), text, ids, as_dict(change), name, confirm
     )

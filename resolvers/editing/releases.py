@@ -40,9 +40,10 @@ async def releases(
     state: Annotated[model.ReleaseState | None, about("Only releases in this state.")] = None,
     first: First = 20,
     after: After = None,
+    entry_id: Annotated[ID | None, about("Only releases that hold this entry.")] = None,
 ) -> Page[model.Release]:
     """Releases, newest first."""
-    return await service.list_releases(*caller(info), state, Window(first, after))
+    return await service.list_releases(*caller(info), state, entry_id, Window(first, after))
 
 
 @roots.mutation(Release, Role.EDITOR)

@@ -24,9 +24,11 @@ async def scheduled_jobs(
     status: Annotated[JobStatus, about("Only jobs that have come this far.")] = JobStatus.PENDING,
     first: First = 20,
     after: After = None,
+    since: Annotated[datetime | None, about("Only jobs due then or later.")] = None,
+    before: Annotated[datetime | None, about("Only jobs due before then.")] = None,
 ) -> Page[Job]:
     """Jobs by the time that they are due."""
-    return await scheduling.list_jobs(*caller(info), status, Window(first, after))
+    return await scheduling.list_jobs(*caller(info), status, Window(first, after), since, before)
 
 
 @roots.mutation(ScheduledJob, Role.EDITOR)

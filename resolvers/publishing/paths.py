@@ -40,9 +40,19 @@ async def render_preview(
 
 
 @roots.query(RedirectConnection, Role.EDITOR)
-async def redirects(info: Info, first: First = 20, after: After = None) -> Page[paths.Redirect]:
+async def redirects(
+    info: Info,
+    first: First = 20,
+    after: After = None,
+    text: Annotated[str | None, about("Only those whose path or location holds this.")] = None,
+    dormant: Annotated[
+        bool, about("Also the paths that are kept for entries while they are offline.")
+    ] = True,
+) -> Page[paths.Redirect]:
     """Every redirect, by path."""
-    return await redirecting.list_redirects(*caller(info), Window(first, after))
+    return await redirecting.list_redirects(
+        *caller(info), Window(first, after), text, dormant=dormant
+    )
 
 
 @roots.mutation(Redirect, Role.EDITOR)

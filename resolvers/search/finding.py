@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Annotated, Any
 
 from domain.content import entries as model
-from domain.content.states import State
+from domain.content.states import Mark, State
 from domain.core.actors import Role
 from domain.core.paging import Page, Window
 from resolvers.core.roots import (
@@ -76,6 +76,10 @@ async def entries(
     published_since: Annotated[datetime | None, about("First published then or later.")] = None,
     published_before: Annotated[datetime | None, about("First published before then.")] = None,
     language: Language = None,
+    mark: Annotated[Mark | None, about("Only entries that have this mark.")] = None,
+    draft_title: Annotated[
+        str | None, about("Only entries with a draft whose title holds this, in any case.")
+    ] = None,
     behind: Annotated[bool, about("Only translations whose source has moved on.")] = False,
     assignee: Annotated[str | None, about("The id of whom it is assigned to.")] = None,
     filter: Filtered = None,
@@ -98,6 +102,8 @@ async def entries(
         published_before=published_before,
         language=language,
         behind=behind or None,
+        mark=mark,
+        draft_title=draft_title,
         assignee=assignee,
         filter=as_dict(filter),
         order_by=as_dict(order_by),

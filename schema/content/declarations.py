@@ -1,8 +1,9 @@
 """What an editor UI needs to know of the product's types."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import strawberry
+from pydantic.alias_generators import to_camel
 from strawberry.scalars import JSON
 
 from domain.content.config import TypeConfig
@@ -34,6 +35,20 @@ def _named(declared: Declarations) -> list[NamedField]:
 
 def _shapes(root: NamedField) -> list[NamedShape]:
     return [NamedShape(name, _named(members)) for name, members in root.spec.shapes.items()]
+
+
+def _as_json(declared: Declarations) -> list[dict[str, Any]]:
+    return [
+        {to_camel(key): value for key, value in vars(spec).items()}
+        | {
+            "name": name,
+            "type": spec.type.name,
+            "of": spec.of and spec.of.name,
+            "fields": _as_json(spec.fields),
+            "shapes": [{"name": key, "fields": _as_json(its)} for key, its in spec.shapes.items()],
+        }
+        for name, spec in declared.items()
+    ]
 
 
 @strawberry.type(description="A field that a type declares.")
@@ -83,4 +98,8 @@ class EntryType:
     )
     fields: list[FieldDeclaration] = computed(
         lambda root: _named(root.config.fields), "In the order declared."
+    )
+    form: JSON = computed(
+        lambda root: _as_json(root.config.fields),
+        "All of `fields`, to any depth, which no selection could ask for.",
     )

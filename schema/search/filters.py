@@ -5,8 +5,11 @@ from datetime import datetime
 import strawberry
 from strawberry.scalars import JSON
 
+from domain.content.states import Mark
 from schema.content.terms import Term
 from schema.core.fields import field, given
+
+strawberry.enum(Mark, name="EntryMark", description="An UNSAVED entry has someone's draft.")
 
 
 @strawberry.input(description="A test on a declared field. A list passes if any of its items does.")

@@ -9,7 +9,7 @@ from domain.content.rights import require_in_scope
 from domain.content.states import State
 from domain.core.actors import Actor, Role
 from domain.core.audit import Action
-from domain.core.errors import Invalid, Refusal, TooLarge, expect_version
+from domain.core.errors import Conflict, Invalid, Refusal, TooLarge, expect_version
 from domain.core.ids import new_id
 from domain.core.paging import Page, Window
 from domain.editing.releases import MAX_MEMBERS, Member, Release, ReleaseState
@@ -107,6 +107,8 @@ async def require_none_deleted(unit: UnitOfWork, release_id: str) -> None:
 
 async def put_out(unit: UnitOfWork, release: Release, due: datetime | None) -> None:
     members, entries = await _lock_members(unit, release)
+    if due and not members:
+        raise Conflict("release.empty", "The release held no entries when its time came.")
     seen = await intents.plan(unit, list(entries))
     await unit.store(IntentStore).preload(unit.conn, [member.intent(due) for member in members])
     async for member in in_batches(unit, members, lambda m: (entries[m.entry_id], m.revision)):
@@ -152,12 +154,14 @@ async def find(product: Product, actor: Actor, release_id: str) -> Release | Non
 
 
 async def list_releases(
-    product: Product, actor: Actor, state: ReleaseState | None, window: Window
+    product: Product, actor: Actor, state: ReleaseState | None, entry_id: str | None, window: Window
 ) -> Page[Release]:
     actor.require(Role.EDITOR)
     store = product.store(ReleaseStore)
     listed = store.newest_in_scope if actor.scope else store.newest
-    return await product.page(listed, window, state=state, caller=actor.id, **reach_of(actor))
+    return await product.page(
+        listed, window, state=state, entry_id=entry_id, caller=actor.id, **reach_of(actor)
+    )
 
 
 async def members_of(product: Product, ids: list[str]) -> list[list[Member]]:

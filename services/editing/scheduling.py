@@ -10,6 +10,7 @@ from domain.core.actors import OPERATOR, Actor, Role
 from domain.core.audit import Action
 from domain.core.errors import Conflict, NotFound, Refusal
 from domain.core.ids import new_id
+from domain.core.json_values import without_none
 from domain.core.paging import Page, Window
 from domain.editing.intents import Overtaken
 from domain.editing.jobs import KEPT, MAX_ATTEMPTS, Job, JobAction, JobStatus
@@ -79,11 +80,22 @@ async def cancel(product: Product, actor: Actor, job_id: str) -> Job:
     return job
 
 
-async def list_jobs(product: Product, actor: Actor, status: JobStatus, window: Window) -> Page[Job]:
+async def list_jobs(
+    product: Product,
+    actor: Actor,
+    status: JobStatus,
+    window: Window,
+    since: datetime | None,
+    before: datetime | None,
+) -> Page[Job]:
     actor.require(Role.EDITOR)
-    store = product.store(JobStore)
+    store, bounds = product.store(JobStore), without_none({"since": since, "before": before})
     listed = store.in_scope if actor.scope else store.by_status
-    return await product.page(listed, window, status=status, caller=actor.id, **reach_of(actor))
+    if bounds:
+        listed = store.between(bool(actor.scope), *bounds)
+    return await product.page(
+        listed, window, status=status, caller=actor.id, **bounds, **reach_of(actor)
+    )
 
 
 async def run_due(product: Product) -> bool:

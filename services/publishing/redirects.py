@@ -3,7 +3,7 @@
 import re
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from domain.content.config import is_built_in
 from domain.content.states import State, Visibility
@@ -101,9 +101,15 @@ async def _chain(
     return chain
 
 
-async def list_redirects(product: Product, actor: Actor, window: Window) -> Page[Redirect]:
+async def list_redirects(
+    product: Product, actor: Actor, window: Window, text: str | None, *, dormant: bool
+) -> Page[Redirect]:
     actor.require_unscoped(Role.EDITOR)
-    return await product.page(product.store(PathStore).all_redirects, window)
+    store = product.store(PathStore)
+    if not text and dormant:
+        return await product.page(store.all_redirects, window)
+    spellings = [(text or "").lower(), quote(text or "").lower()]
+    return await product.page(store.some_redirects, window, spellings=spellings, dormant=dormant)
 
 
 async def set_redirect(

@@ -28,7 +28,7 @@ async def create(product: Product, actor: Actor, values: Mapping[str, Any]) -> C
     actor.require(Role.ADMIN)
     async with product.transaction(actor) as unit:
         assigned = {"id": str(uuid4()), "created_at": unit.now, "updated_at": unit.now}
-        channel = parse_input(Channel, {**values, **assigned})
+        channel = parse_input(Channel, {**_trimmed(values), **assigned})
         await _put(unit, channel, await _lock_all(unit), Action.CHANNEL_CREATED)
     return channel
 
@@ -50,7 +50,7 @@ async def update(
             raise _not_found(channel_id)
         expect_version("channel", expected, before.version)
         assigned = {"updated_at": unit.now, "version": before.version + 1}
-        after = parse_input(Channel, {**vars(before), **changes, **assigned})
+        after = parse_input(Channel, {**vars(before), **_trimmed(changes), **assigned})
         if after.rules != before.rules:
             after = after.model_copy(update={"rules_version": before.rules_version + 1})
         await _put(unit, after, others, Action.CHANNEL_UPDATED)
@@ -73,6 +73,13 @@ async def delete(product: Product, actor: Actor, channel_id: str) -> str:
         await product.store(ChannelStore).remove(unit.conn, channel_id)
         unit.audit(Action.CHANNEL_DELETED, channel=channel_id)
     return channel_id
+
+
+def _trimmed(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Names that differ only by spaces at their ends would look the same."""
+    return {
+        key: value.strip() if isinstance(value, str) else value for key, value in values.items()
+    }
 
 
 async def _lock_all(unit: UnitOfWork) -> dict[str, Channel]:

@@ -3,7 +3,7 @@
 A dry run does the same work and undoes it, so it cannot differ from the real one.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from domain.content.content import Content
@@ -37,6 +37,7 @@ async def bulk_edit(
     actor: Actor,
     filter: Mapping[str, Any],
     text: str | None,
+    ids: Sequence[str] | None,
     given: Mapping[str, Any],
     name: str,
     confirm: str | None,
@@ -44,6 +45,7 @@ async def bulk_edit(
     actor.require(Role.EDITOR)
     change = parse_input(BulkChange, without_none(given), "change")
     wanted = await finding.criteria(product, None, filter=filter, text=text, reach=reach_of(actor))
+    wanted.ids = None if ids is None else list(ids)
     async with (
         product.transaction(actor) as outer,
         outer.savepoint(actor, keep=confirm is not None) as unit,

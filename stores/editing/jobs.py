@@ -1,6 +1,7 @@
 """Scheduled jobs."""
 
 from datetime import datetime
+from functools import cache
 
 from asyncpg import Record
 from sqlalchemy import BigInteger, Integer, Text, delete, exists, literal, or_, select, update
@@ -107,6 +108,14 @@ class JobStore:
             exists().where(releases.c.id == jobs.c.release_id, release_within_reach(tables)),
         )
         self.in_scope = Paged("jobs", with_status.where(reached), *order, read=_job)
+        time = jobs.c.run_at
+        bounds = {"since": time >= param(time, "since"), "before": time < param(time, "before")}
+
+        def between(is_scoped: bool, *given: str) -> Paged[Job]:
+            rows = with_status.where(*(bounds[name] for name in given))
+            return Paged("jobs", rows.where(reached) if is_scoped else rows, *order, read=_job)
+
+        self.between = cache(between)
 
     async def add(self, conn: Connection, job: Job) -> None:
         await self._add.all(conn, **attributes(job))

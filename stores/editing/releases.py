@@ -16,6 +16,7 @@ from stores.core.sql import (
     attributes,
     equals,
     equals_if_given,
+    param,
     transpose,
     unnest,
     upsert_one,
@@ -66,7 +67,10 @@ class ReleaseStore:
             select(releases).where(equals(releases.c.id)).with_for_update(key_share=True)
         )
         self._delete = Statement(delete(releases).where(equals(releases.c.id)))
-        listed = select(releases).where(equals_if_given(releases.c.state))
+        holding = releases.c.id.in_(select(members.c.release_id).where(equals(members.c.entry_id)))
+        listed = select(releases).where(
+            equals_if_given(releases.c.state), param(members.c.entry_id).is_(None) | holding
+        )
         self.newest = Paged("releases", listed, releases.c.id, read=_release, descending=True)
         reached = release_within_reach(tables)
         self.newest_in_scope = Paged(

@@ -1,6 +1,6 @@
 """The revisions that wait for a review."""
 
-from sqlalchemy import Integer, Text, delete, exists, select
+from sqlalchemy import ColumnElement, Integer, Text, delete, exists, select
 
 from domain.content.states import State
 from domain.core.audit import Action
@@ -10,6 +10,17 @@ from stores.core.database import Connection
 from stores.core.paging import Paged
 from stores.core.sql import Statement, among, attributes, equals, param, upsert_one
 from stores.core.tables import Key, Tables, Time, optional, primary, required
+
+
+def is_waiting(tables: Tables) -> ColumnElement[bool]:
+    """Whether neither a submission's revision nor a later one has been published since."""
+    table, audit = tables["submissions"], tables["audit"]
+    return ~exists().where(
+        audit.c.entry_id == table.c.entry_id,
+        audit.c.action == Action.ENTRY_PUBLISHED.value,
+        audit.c.revision >= table.c.number,
+        audit.c.at >= table.c.submitted_at,
+    )
 
 
 class SubmissionStore:
@@ -25,17 +36,11 @@ class SubmissionStore:
         order = table.c.submitted_at, table.c.entry_id
         tables.index("submissions_order", *order)
 
-        entries, audit = tables["entries"], tables["audit"]
-        published_since = exists().where(
-            audit.c.entry_id == table.c.entry_id,
-            audit.c.action == Action.ENTRY_PUBLISHED.value,
-            audit.c.revision >= table.c.number,
-            audit.c.at >= table.c.submitted_at,
-        )
+        entries = tables["entries"]
         waiting = (
             select(table)
             .join(entries)
-            .where(entries.c.state != State.DELETED.value, ~published_since)
+            .where(entries.c.state != State.DELETED.value, is_waiting(tables))
         )
         queue = waiting.where(within_reach(entries))
         self._put = Statement(upsert_one(table))

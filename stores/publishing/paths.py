@@ -1,6 +1,19 @@
 """The paths that entries reserve, and the old ones that redirect to them."""
 
-from sqlalchemy import all_, case, delete, literal, literal_column, null, select, union, update
+from sqlalchemy import (
+    Boolean,
+    all_,
+    bindparam,
+    case,
+    delete,
+    func,
+    literal,
+    literal_column,
+    null,
+    select,
+    union,
+    update,
+)
 from sqlalchemy.dialects.postgresql import insert
 
 from domain.content.entries import Entry
@@ -102,6 +115,17 @@ class PathStore:
             redirects.c.path,
             read=lambda row: Redirect(*row),
             length=total(counted(tables, "redirects")),
+        )
+        is_offline = redirects.c.entry_id.in_(select(entries.c.id).where(entries.c.live.is_(None)))
+        is_dormant = redirects.c.reason.in_([*ONCE_PUBLIC, WITHHELD]) & is_offline
+        spelling = func.unnest(array_param(redirects.c.path, "spellings")).column_valued()
+        addresses = func.lower(func.concat_ws(literal(" "), *redirects.c["path", "location"]))
+        some = select(redirects).where(
+            select(spelling).where(func.strpos(addresses, spelling) > 0).exists(),
+            bindparam("dormant", type_=Boolean) | is_dormant.is_not(True),
+        )
+        self.some_redirects = Paged(
+            "redirects", some, redirects.c.path, read=lambda row: Redirect(*row)
         )
         # A path that the public never knew stays withheld, wherever it leads.
         known = param(redirects.c.reason, "known")

@@ -22,7 +22,7 @@ from sqlalchemy import (
 )
 
 from domain.content.entries import Entry
-from domain.content.states import State
+from domain.content.states import Mark, State
 from domain.core.actors import Secrecy
 from domain.core.json_values import without_none
 from domain.publishing.publications import PublicationRef
@@ -38,7 +38,7 @@ from stores.core.sql import Statement, among, attributes, equals, equals_if_give
 from stores.core.state import current_epoch
 from stores.core.tables import Tables
 from stores.publishing.publications import listed_ref
-from stores.search import filters, ranking, shortcuts
+from stores.search import filters, marks, ranking, shortcuts
 from stores.search.ordering import Sorted, Start
 from stores.search.shortcuts import Walk
 
@@ -65,6 +65,8 @@ class Criteria:
     # For entries alone:
     behind: bool | None = None
     state: State | None = None
+    mark: Mark | None = None
+    draft_title: str | None = None
     assignee: str | None = None
     changed_since: datetime | None = None
     changed_before: datetime | None = None
@@ -76,6 +78,8 @@ class Criteria:
         """Their names are also the shape of the query."""
         params = without_none(attributes(self))
         del params["order"]
+        if mark := params.pop("mark", None):
+            params[f"mark_{mark}"] = True
         params |= without_none(params.pop("reach"))
         sets = params.pop("tag_sets") + params.pop("term_sets")
         params |= {f"tags_{n}": tags for n, tags in enumerate(sets)}
@@ -279,6 +283,10 @@ class FinderStore:
                     yield equals(source.c.language, name)
                 case "behind", _, _:
                     yield is_behind(source)
+                case "mark", _, mark:
+                    yield marks.has_mark(self._tables, Mark(mark))
+                case "draft", _, _:
+                    yield marks.has_draft_title(self._tables)
                 case "ids", _, _:
                     yield among(source.c.id, name)
                 case "test", _, test:

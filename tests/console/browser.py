@@ -1,11 +1,17 @@
 """The system's Chromium, and a person's ways of using the console in it."""
 
+import os
 import shutil
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from playwright.async_api import async_playwright, expect
 
-expect.set_options(timeout=20_000)
+from tests.support.client import eventually
+
+PATIENCE_MS = int(os.environ.get("TEST_PATIENCE_MS", 20_000))
+VIEW = '(await import("@codemirror/view")).EditorView.findFromDOM(body)'
+
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @asynccontextmanager
@@ -15,6 +21,22 @@ async def chromium():
     async with async_playwright() as playwright:
         arguments = ["--disable-background-networking"]
         yield await playwright.chromium.launch(executable_path=program, args=arguments)
+
+
+async def editing(visits, *title, **content):
+    gateway = await visits.launch()
+    entry = await gateway.editor.create(*title, **content)
+    tab = await visits.open(gateway.editor, f"entries/{entry['id']}")
+    await tab.body.wait_for()
+    return gateway, entry, tab
+
+
+async def drafted(gateway, entry, *bodies):
+    async def has_them():
+        drafts = (await gateway.editor.entry(entry, "drafts { body }"))["drafts"]
+        return tuple(each["body"] for each in drafts) == bodies
+
+    await eventually(has_them)
 
 
 class Tab:
@@ -37,6 +59,28 @@ class Tab:
 
     def row(self, text):
         return self.page.get_by_role("row").filter(has_text=text)
+
+    async def text(self):
+        """The body's Markdown, some marks of which the editor hides."""
+        return await self.body.evaluate(f"async (body) => {VIEW}.state.doc.toString()")
+
+    async def holds(self, text):
+        async def is_so():
+            return await self.text() == text
+
+        with suppress(AssertionError):
+            await eventually(is_so)
+        assert (found := await self.text()) == text, repr(found)
+
+    async def select(self, start, end=None):
+        await self.body.focus()
+        script = f"async (body, selection) => {VIEW}.dispatch({{ selection }})"
+        await self.body.evaluate(script, {"anchor": start, "head": end or start})
+
+    async def write(self, text):
+        """Replace the body, as by selecting all and typing."""
+        await self.body.press("Control+a")
+        await self.page.keyboard.insert_text(text)
 
     async def press(self, name):
         await self.button(name).click()

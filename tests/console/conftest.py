@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack
 
 import pytest_asyncio
 
-from tests.console.browser import Tab, chromium
+from tests.console.browser import PATIENCE_MS, Tab, chromium
 from tests.support.gateway import start_gateway
 
 
@@ -34,6 +34,7 @@ class Visits:
         """Follow a sign-in link in a new browser profile."""
         options = {"locale": "en-GB", "timezone_id": "Europe/Berlin", **options}
         context = await self._stack.enter_async_context(await self._browser.new_context(**options))
+        context.set_default_timeout(PATIENCE_MS)
         context.on("weberror", lambda event: self.problems.append(str(event.error)))
         context.on("console", lambda note: note.type == "error" and self.problems.append(note.text))
         context.on("request", self._check_origin)
@@ -54,7 +55,7 @@ class Visits:
         self.problems[:] = [each for each in self.problems if not re.search(pattern, each)]
 
     def _check_origin(self, request):
-        if not request.url.startswith((*self.origins, "data:")):
+        if not request.url.startswith((*self.origins, "data:", "blob:")):
             self.problems.append(f"asked another host for {request.url}")
 
 

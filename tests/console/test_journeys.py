@@ -31,13 +31,14 @@ async def test_writing_reviewing_and_publishing(visits):
     await author.press("New entry")
     await author.answer("Start writing", Title=SCRIPT)
 
-    await author.body.fill(f"**High** tide {SCRIPT}")
+    await author.write(f"**High** tide {SCRIPT}")
     await expect(author.preview.locator("strong")).to_have_text("High")
     await expect(author.preview.locator("img, script")).to_have_count(0)
     await author.sees("It is too short: 12 of 15 words")
     await author.sees("A required field is empty")
-    await author.body.fill("High tide comes at noon today. " * 3)
+    await author.write("High tide comes at noon today. " * 3)
     await author.press("Details")
+    await author.press("Fields")
     await author.field("Depth (required)").press_sequentially("1.05")
     await author.field("Add an item").select_option("south")
     await author.field("Tag").fill("Harbour")
@@ -52,9 +53,8 @@ async def test_writing_reviewing_and_publishing(visits):
     await expect(editor.row("By noon, please")).to_contain_text("author-")
     await editor.follow(SCRIPT)
     await editor.sees("This type needs an approval")
-    await editor.press("Details")
+    await editor.press("Fields")
     await editor.field("Chart").select_option(label="Chart")
-    await editor.press("Publishing")
     await editor.press("Approve")
     await editor.answer("Approve")
     await author.press("Publishing")
@@ -94,21 +94,21 @@ async def test_two_tabs_do_not_overwrite_each_others_text(visits):
     one = await visits.open(gateway.editor, screen)
     other = await visits.tab(one.page.context, f"#/{screen}")
     await other.sees("Revision 1 is live")
-    await one.body.fill("From one")
+    await one.write("From one")
     await one.sees("Draft autosaved")
-    await other.body.fill("From the other")
+    await other.write("From the other")
     await other.sees("Kept in this browser only")
-    await one.body.fill("From one, again")
+    await one.write("From one, again")
     await eventually(lambda: gateway.sql("select from {p}_drafts where version = 2"))
     await other.page.close()
 
     reopened = await visits.tab(one.page.context, f"#/{screen}")
     await reopened.sees("This browser has unsent text from")
-    assert await reopened.body.input_value() == "From one, again"
+    assert await reopened.text() == "From one, again"
     await reopened.press("Compare or drop")
     await reopened.field("Go back to the unsent text").check()
     await reopened.answer("Keep the chosen side")
-    await expect(reopened.body).to_have_value("From the other")
+    await reopened.holds("From the other")
 
 
 async def test_no_text_is_lost(visits):
@@ -123,7 +123,7 @@ async def test_no_text_is_lost(visits):
     # Typed without a connection, in a tab that is then closed.
     await tab.sees("Revision 1 is live")
     await context.set_offline(True)
-    await tab.body.fill("One, mine.\n\nTwo.\n\nThree.\n")
+    await tab.write("One, mine.\n\nTwo.\n\nThree.\n")
     await tab.sees("Kept in this browser only")
     await tab.page.close()
     await context.set_offline(False)
@@ -142,10 +142,10 @@ async def test_no_text_is_lost(visits):
             await route.fallback()
 
     await tab.page.route("**/graphql", lose_answer)
-    await tab.body.fill("One, all mine.\n\nTwo.\n\nThree.\n")
+    await tab.write("One, all mine.\n\nTwo.\n\nThree.\n")
     await tab.sees("Kept in this browser only")
     await tab.page.unroute_all(behavior="wait")
-    await tab.body.fill("One, ours.\n\nTwo.\n\nThree.\n")
+    await tab.write("One, ours.\n\nTwo.\n\nThree.\n")
     await tab.sees("Draft autosaved")
     visits.excuse("ERR_INTERNET_DISCONNECTED|ERR_FAILED")
 
@@ -153,8 +153,8 @@ async def test_no_text_is_lost(visits):
     entry = await gateway.admin.save(entry, body="One.\n\nTwo.\n\nThree, theirs.\n")
     await tab.sees("saved revision 2 while you were writing")
     await tab.press("Merge and save")
-    await expect(tab.body).to_have_value("One, ours.\n\nTwo.\n\nThree, theirs.\n")
-    await tab.body.fill("One, ours.\n\nTwo, ours.\n\nThree, theirs.\n")
+    await tab.holds("One, ours.\n\nTwo.\n\nThree, theirs.\n")
+    await tab.write("One, ours.\n\nTwo, ours.\n\nThree, theirs.\n")
     entry["head"]["number"] = 3
     entry = await gateway.admin.save(entry, body="One.\n\nTwo, theirs.\n\nThree, theirs.\n")
     await tab.press("Merge and save")
@@ -163,17 +163,17 @@ async def test_no_text_is_lost(visits):
     )
     await tab.field("Keep mine").check()
     await tab.answer("Save these choices")
-    await expect(tab.body).to_have_value("One.\n\nTwo, ours.\n\nThree, theirs.\n")
+    await tab.holds("One.\n\nTwo, ours.\n\nThree, theirs.\n")
 
     # With nothing unsaved, a colleague's save simply appears.
     entry["head"]["number"] = 5
     await gateway.admin.save(entry, body="New.")
-    await expect(tab.body).to_have_value("New.")
+    await tab.holds("New.")
 
     # The same person has written elsewhere.
     elsewhere = {"entryId": entry["id"], "baseRevision": 6, "expectedVersion": 0}
     await gateway.editor.mutate("saveDraft", "version", **elsewhere, content={"body": "There."})
-    await tab.body.fill("Here.")
+    await tab.write("Here.")
     await tab.press("Compare")
     await expect(tab.dialog.locator("pre")).to_have_text(["Here.", "There."])
     await tab.field("Keep this tab's").check()
@@ -196,7 +196,7 @@ async def test_history_scheduling_previews_and_releases(visits):
     await tab.press("Revert to revision 1")
     await tab.answer("Revert")
     await tab.press("Write")
-    await expect(tab.body).to_have_value("The high tide.")
+    await tab.holds("The high tide.")
 
     await tab.press("Share a preview")
     await tab.answer("Make the link")

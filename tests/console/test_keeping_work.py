@@ -5,51 +5,29 @@ import asyncio
 import pytest
 from playwright.async_api import expect
 
-from tests.support.client import eventually
-from tests.support.files import picture
+from tests.console.browser import drafted, editing
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
-
-HAND_OVER = """(area, [type, bytes]) => {
-  const data = new DataTransfer();
-  data.items.add(new File([new Uint8Array(bytes)], `${type}.jpg`));
-  area.dispatchEvent(type === "paste"
-    ? new ClipboardEvent(type, { clipboardData: data })
-    : new DragEvent(type, { dataTransfer: data }));
-}"""
-
-
-async def editing(visits, *title, **content):
-    gateway = await visits.launch()
-    entry = await gateway.editor.create(*title, **content)
-    tab = await visits.open(gateway.editor, f"entries/{entry['id']}")
-    await tab.body.wait_for()
-    return gateway, entry, tab
-
-
-async def drafted(gateway, entry, *bodies):
-    async def has_them():
-        drafts = (await gateway.editor.entry(entry, "drafts { body }"))["drafts"]
-        return tuple(each["body"] for each in drafts) == bodies
-
-    await eventually(has_them)
 
 
 async def test_the_cursor_stays_and_each_clash_is_settled_alone(visits):
     gateway, entry, tab = await editing(visits, body="One.\n\nTwo.\n\nEnd.")
-    await tab.body.evaluate("area => { area.focus(); area.setSelectionRange(9, 9) }")
+    await tab.select(9)
     entry = await gateway.admin.save(entry, body="First one.\n\nTwo.\n\nThe end.")
-    await expect(tab.body).to_have_value("First one.\n\nTwo.\n\nThe end.")
+    await tab.holds("First one.\n\nTwo.\n\nThe end.")
     await tab.page.keyboard.type("!")
-    await expect(tab.body).to_have_value("First one.\n\nTwo!.\n\nThe end.")
+    await tab.holds("First one.\n\nTwo!.\n\nThe end.")
+    await tab.page.keyboard.press("Control+z")
+    await tab.page.keyboard.press("Control+z")
+    await tab.holds("First one.\n\nTwo.\n\nThe end.")
 
-    await tab.body.fill("First one.\n\nMy two.\n\nThe end.\n\nMine.")
+    await tab.write("First one.\n\nMy two.\n\nThe end.\n\nMine.")
     await gateway.admin.save(entry, body="First one.\n\nYour two.\n\nThe end.\n\nYours.")
     await tab.press("Merge and save")
     await tab.field("Keep theirs").first.check()
     await tab.field("Keep both").last.check()
     await tab.answer("Save these choices")
-    await expect(tab.body).to_have_value("First one.\n\nYour two.\n\nThe end.\n\nYours.\n\nMine.")
+    await tab.holds("First one.\n\nYour two.\n\nThe end.\n\nYours.\n\nMine.")
 
 
 async def test_typing_during_a_save_and_a_refused_value(visits):
@@ -57,12 +35,12 @@ async def test_typing_during_a_save_and_a_refused_value(visits):
     await gateway.editor.create("Other", terms=[{"name": "Tides"}])
     await tab.press("Details")
     await tab.field("Tag").fill("tides")
-    await tab.body.fill("One two")
+    await tab.write("One two")
     typed = asyncio.Event()
 
     async def type_meanwhile(route):
         if "commitDraft" in route.request.post_data and not typed.is_set():
-            await tab.body.fill("One two three")
+            await tab.write("One two three")
             typed.set()
         await route.fallback()
 
@@ -74,7 +52,7 @@ async def test_typing_during_a_save_and_a_refused_value(visits):
 
     await tab.field("Slug").fill("a b")
     await tab.field("Canonical URL").fill("example.org")
-    await tab.body.fill("Still saved")
+    await tab.write("Still saved")
     await drafted(gateway, entry, "Still saved")
     for label in ("Slug", "Canonical URL"):
         await expect(tab.field(label)).to_have_attribute("aria-invalid", "true")
@@ -82,13 +60,13 @@ async def test_typing_during_a_save_and_a_refused_value(visits):
 
 async def test_an_undone_edit_leaves_no_draft_and_unsent_text_follows(visits):
     gateway, entry, tab = await editing(visits, body="One")
-    await tab.body.fill("One!")
+    await tab.write("One!")
     await drafted(gateway, entry, "One!")
-    await tab.body.fill("One")
+    await tab.write("One")
     await drafted(gateway, entry)
 
     await tab.page.context.set_offline(True)
-    await tab.body.fill("Offline")
+    await tab.write("Offline")
     await tab.follow("Entries")
     await tab.sees("cannot be reached")
     await tab.page.context.set_offline(False)
@@ -96,7 +74,7 @@ async def test_an_undone_edit_leaves_no_draft_and_unsent_text_follows(visits):
     visits.excuse("ERR_INTERNET_DISCONNECTED")
 
     await tab.page.go_back()
-    await tab.body.fill("Last words")
+    await tab.write("Last words")
     await tab.press("Sign out")
     await drafted(gateway, entry, "Last words")
 
@@ -105,7 +83,7 @@ async def test_the_way_to_a_first_publication(visits):
     gateway, entry, tab = await editing(visits, "Working title", body="", publish=False)
     await gateway.editor.create("Ferries", body="Ferries")
     await tab.field("Title").fill("Harbour reopens")
-    await tab.body.fill("Scribbles")
+    await tab.write("Scribbles")
     await tab.press("Ask for changes")
     await tab.answer("Cancel")
     await drafted(gateway, entry, "Scribbles")
@@ -139,26 +117,3 @@ async def test_two_admins_do_not_undo_each_others_channel(visits):
     await tab.press("Save rules")
     await tab.press("Load theirs")
     await expect(tab.field("Switched on")).not_to_be_checked()
-
-
-async def test_pictures_come_by_file_paste_and_drop(visits):
-    gateway, entry, tab = await editing(visits, body="One.\n\nTwo.")
-    await tab.body.evaluate("area => area.setSelectionRange(2, 2)")
-    gull = {"name": "gull.jpg", "mimeType": "image/jpeg", "buffer": picture()}
-    empty = {**gull, "name": "empty.jpg", "buffer": b""}
-    await tab.field("Add pictures").set_input_files([empty, gull])
-    await tab.field("Alt text for gull.jpg").fill("A [grey] gull")
-    await tab.press("Describe")
-    await expect(tab.preview.get_by_alt_text("A [grey] gull")).to_be_attached()
-    await expect(tab.page.get_by_role("alert")).to_contain_text("empty.jpg was not added")
-    await expect(tab.page.get_by_role("alert")).not_to_contain_text("HTTP")
-    visits.excuse("status of 422")
-    first, image, last = (await tab.body.input_value()).split("\n\n")
-    assert (first, last) == ("One.", "Two.")
-    assert image.startswith(r"![A \[grey\] gull](media:med_")
-
-    for way in ("paste", "drop"):
-        await tab.body.evaluate(HAND_OVER, [way, list(picture())])
-        await tab.field(f"Alt text for {way}.jpg").wait_for()
-    await expect(tab.preview.locator("img")).to_have_count(3)
-    await drafted(gateway, entry, await tab.body.input_value())

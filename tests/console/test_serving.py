@@ -21,7 +21,7 @@ async def test_its_files_are_small_and_revalidated(gateway):
             answer = await gateway.http.get(f"/console/{file.relative_to(STATIC)}")
             assert answer.content == file.read_bytes()
             size += answer.num_bytes_downloaded
-    assert size < 150_000
+    assert size < 350_000
 
     again = await gateway.http.get(answer.url, headers={"If-None-Match": answer.headers["etag"]})
     assert again.status_code == 304

@@ -72,7 +72,7 @@ async def test_an_editor_withdraws_an_entry_and_an_admin_purges_it(visits):
     await editor.page.goto(f"{visits.origins[0]}/console#/{screen}")
     for tab in (editor, admin):
         await tab.page.route("**/graphql", lose_autosave)
-        await tab.body.fill("Unsent words")
+        await tab.write("Unsent words")
         assert not await is_erased(tab)
     stored = await editor.page.evaluate("({ ...localStorage })")
     await admin.press("Purge")

@@ -17,7 +17,8 @@ const CHECK_MS = 15_000;
 const VIEWER = `query Viewer { viewer { id name role isPerson } }`;
 const PRODUCT = `query Product {
   vocabularies
-  types { name isDefault fields { name type of choices to required label help } }
+  languages
+  types { name isDefault singleton path }
 }`;
 
 const Explorer = () =>
@@ -27,17 +28,18 @@ const Explorer = () =>
 
 /** A screen whose code is fetched when it is first shown, so that the list opens sooner. */
 function lazy(path, name) {
-  let View;
+  let loaded;
   return function Lazy(props) {
-    const [error, setError] = useState(null);
+    const [{ View, error }, setState] = useState({ View: loaded, error: null });
     useLayoutEffect(() => {
       if (View) return;
-      import(path)
-        .then((module) => {
-          View = module[name];
-          setError(null);
-        })
-        .catch(() => setError(new Error("This screen could not be loaded.")));
+      import(path).then(
+        (module) => {
+          loaded = module[name];
+          setState({ View: loaded, error: null });
+        },
+        () => setState({ View: null, error: new Error("This screen could not be loaded.") }),
+      );
     }, []);
     const query = { data: View, error, reload: () => location.reload() };
     return html`<${Loaded} query=${query}>${() => html`<${View} ...${props} />`}<//>`;

@@ -37,7 +37,7 @@ const REASONS = {
     "Untick “Keep out of search engines” under Details.",
   ],
   "review.approval_required": ["This type needs an approval", APPROVE],
-  "field.required": ["A required field is empty", "Fill it in under Details."],
+  "field.required": ["A required field is empty", "Fill it in under Fields."],
 };
 
 /** Whether the gate keeps it from every reader until it is approved. */

@@ -2,20 +2,20 @@
 
 import { ask } from "../lib/dialogs.js";
 import { fullTime } from "../lib/times.js";
-import { html, words } from "../lib/ui.js";
-import { changes } from "./changes.js";
+import { html } from "../lib/ui.js";
+import { changes } from "../autosave/changes.js";
+import { placeOf } from "../fields/declarations.js";
+import { shown } from "./differences.js";
 
-export const asText = (value) =>
-  typeof value === "string" ? value : value === null ? "" : JSON.stringify(value, null, 1);
-
-const version = (value) => html`<pre dir="auto" tabindex="0">${asText(value).replace(/^\n+/, "")}</pre>`;
+const version = (value) =>
+  html`<pre dir="auto" tabindex="0">${shown(typeof value === "string" ? value.replace(/^\n+/, "") : value)}</pre>`;
 
 const option = (name, value, label) =>
   html`<label class="field box"><input type="radio" name=${name} value=${value} required />${label}</label>`;
 
 function settle(manuscript, { conflicts, current }) {
   const place = ({ field, ours, theirs, both }, index) => html`<fieldset class="sides">
-    <legend>${words(field)}: place ${index + 1} of ${conflicts.length}</legend>
+    <legend>${placeOf(field)}: place ${index + 1} of ${conflicts.length}</legend>
     ${option(index, "OURS", "Keep mine")}${option(index, "THEIRS", "Keep theirs")}
     ${version(ours)}${version(theirs)}
     ${both !== null && html`<div class="both">${option(index, "BOTH", "Keep both")}${version(both)}</div>`}
@@ -29,14 +29,15 @@ function settle(manuscript, { conflicts, current }) {
       ${conflicts.map(place)}`,
     wide: true,
     action: "Save these choices",
-    run: (chosen) => manuscript.save({ revision: current, each: conflicts.map((_, n) => chosen[n]) }),
+    run: (chosen) =>
+      manuscript.save({ revision: current, each: conflicts.map((_, n) => chosen[n]) }),
   });
 }
 
 /** Choose between the text in the editor and another. `run` gets whether the other won. */
 function chooseText({ title, labels, content, other, run }) {
   const difference = ([field, ours]) =>
-    html`<h3>${words(field)}</h3>${version(ours)}${version(other[field])}`;
+    html`<h3>${placeOf(field)}</h3>${version(ours)}${version(other[field])}`;
   return ask({
     title,
     body: html`<p>The one that you do not choose is lost, so first copy what you want from it.</p>
@@ -55,6 +56,8 @@ export async function saveOrSettle(manuscript) {
   try {
     return await manuscript.save();
   } catch (error) {
+    if (error.refusal)
+      throw new Error(`Not saved. ${placeOf(error.refusal.path)}: ${error.refusal.message}`);
     if (error.code !== "revision.merge_conflict") throw error;
     await settle(manuscript, error);
   }

@@ -38,7 +38,6 @@ export async function erasePurgedCopies() {
 export class Copies {
   #prefix;
   #slot;
-  #inherited;
 
   constructor(person, entryId) {
     this.#prefix = `${PREFIX}${person}:${entryId}:`;
@@ -58,11 +57,6 @@ export class Copies {
       .sort((a, b) => b.at - a.at);
   }
 
-  /** Take over another's copy. It stays until this editor has its text safe. */
-  inherit(copy) {
-    this.#inherited = copy;
-  }
-
   /** Give whether it will outlast the page. */
   keep(copy) {
     const text = JSON.stringify({ ...copy, at: Date.now() });
@@ -73,18 +67,11 @@ export class Copies {
       return false;
     }
     unkept.delete(this.#slot);
-    this.#dropInherited();
     return true;
   }
 
   drop() {
     remove(this.#slot);
-    this.#dropInherited();
-  }
-
-  #dropInherited() {
-    if (this.#inherited) dropCopy(this.#inherited);
-    this.#inherited = null;
   }
 }
 

@@ -1,10 +1,9 @@
-// The panel for all of an entry's content but its title and body.
+// The panel for all of an entry's content but its title, body and fields.
 
+import { NumberField, TimeField } from "../fields/plain.js";
 import { ask } from "../lib/dialogs.js";
 import { session } from "../lib/session.js";
-import { toInstant, toLocal } from "../lib/times.js";
-import { Button, Field, html, toast } from "../lib/ui.js";
-import { NumberField, TypedField } from "./fields.js";
+import { Button, Field, html } from "../lib/ui.js";
 import { Terms } from "./terms.js";
 
 const BLANK_CITATION = {
@@ -20,11 +19,9 @@ const BLANK_CITATION = {
 };
 
 export function Details({ manuscript }) {
-  const { content, entry } = manuscript;
-  const declarations = session.types.find(({ name }) => name === entry.type)?.fields ?? [];
+  const { content } = manuscript;
   const set = (name) => (value) => manuscript.edit({ [name]: value });
-  const errorOf = (key, name) =>
-    manuscript.refusals.find((each) => each.key === key && each.name === name)?.message;
+  const errorOf = (key) => manuscript.refusals.find(({ parts }) => parts[0] === key)?.message;
   const text = (name) => ({
     error: errorOf(name),
     value: content[name] ?? "",
@@ -32,27 +29,10 @@ export function Details({ manuscript }) {
   });
   const box = (name) => ({ type: "checkbox", checked: content[name], onValue: set(name) });
 
-  const setField = (name) => (value) => {
-    const fields = { ...manuscript.content.fields, [name]: value };
-    if (value === null) delete fields[name];
-    manuscript.edit({ fields });
-  };
-  function setExpiry(local) {
-    try {
-      manuscript.edit({ expiresAt: toInstant(local) });
-    } catch ({ message }) {
-      toast(message, "bad");
-    }
-  }
-
   return html`
     <section>
       <${Field} label="Slug" help="Leave it empty to make one from the title." ...${text("slug")} />
       <${Field} label="Summary" rows="3" dir="auto" ...${text("summary")} />
-      ${declarations.map(
-        (each) => html`<${TypedField} declaration=${each} value=${content.fields[each.name]}
-          onValue=${setField(each.name)} error=${errorOf("fields", each.name)} />`,
-      )}
     </section>
     <section>
       <h2>Terms</h2>
@@ -60,22 +40,22 @@ export function Details({ manuscript }) {
         (name) =>
           html`<${Terms} vocabulary=${name} terms=${content.terms} onValue=${set("terms")} />`,
       )}
+      <small class="bad">${errorOf("terms")}</small>
     </section>
-    <${Citations} manuscript=${manuscript} />
+    <${Citations} manuscript=${manuscript} error=${errorOf("citations")} />
     <section>
       <h2>For the gate</h2>
       <${Field} label="Sensitive: needs an approval" ...${box("sensitive")} />
       <${Field} label="Keep out of search engines" ...${box("noindex")} />
       <${Field} label="Canonical URL" type="url" help="If the original is elsewhere." ...${text("canonicalUrl")} />
-      <${Field} label="Expires" type="datetime-local" onValue=${setExpiry}
-        value=${content.expiresAt ? toLocal(content.expiresAt) : ""} />
+      <${TimeField} label="Expires" ...${text("expiresAt")} />
       <${NumberField} label="Unsupported claims" min="0" value=${content.unsupportedClaims}
-        onValue=${set("unsupportedClaims")} />
+        onValue=${(number) => set("unsupportedClaims")(number ?? 0)} error=${errorOf("unsupportedClaims")} />
     </section>
   `;
 }
 
-function Citations({ manuscript }) {
+function Citations({ manuscript, error }) {
   const current = () => manuscript.content.citations;
   const edit = (old) =>
     ask({
@@ -107,6 +87,7 @@ function Citations({ manuscript }) {
   return html`<section>
     <h2>Citations</h2>
     <ul class="list">${current().map(item)}</ul>
+    <small class="bad">${error}</small>
     <div class="row"><${Button} onClick=${() => edit()}>Add a citation<//></div>
   </section>`;
 }

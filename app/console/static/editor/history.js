@@ -4,10 +4,9 @@ import { useEffect, useState } from "preact/hooks";
 import { graphql } from "../lib/api.js";
 import { ask } from "../lib/dialogs.js";
 import { usePages, useQuery } from "../lib/hooks.js";
-import { Badge, Button, count, Field, html, Loaded, Time, words } from "../lib/ui.js";
+import { Badge, Button, Field, html, Loaded, Time } from "../lib/ui.js";
 import { nameIn } from "../screens/entries.js";
-import { EntryName } from "./picker.js";
-import { asText } from "./conflicts.js";
+import { Diff } from "./differences.js";
 
 const REVISIONS = `query Revisions($id: ID, $after: String) {
   entry(id: $id) {
@@ -16,15 +15,14 @@ const REVISIONS = `query Revisions($id: ID, $after: String) {
 }`;
 const DIFF = `query Diff($id: ID, $from: Int!, $to: Int!) {
   entry(id: $id) {
-    diff(from: $from, to: $to, mode: WORD) { added removed ops { op text } changes { name before after } }
+    diff(from: $from, to: $to, mode: WORD) { ...Changes }
   }
 }`;
 const REVERT = `mutation Revert($entryId: ID!, $toRevision: Int!, $expectedRevision: Int!) {
   revert(entryId: $entryId, toRevision: $toRevision, expectedRevision: $expectedRevision) { id }
 }`;
-const TAGS = { EQUAL: "span", INSERT: "ins", DELETE: "del" };
 
-export function History({ manuscript }) {
+export function History({ manuscript, declarations }) {
   const { id, entry } = manuscript;
   const head = entry.head.number;
   const revisions = usePages(REVISIONS, { id }, { pick: (data) => data.entry, key: head });
@@ -74,7 +72,7 @@ export function History({ manuscript }) {
                 : html`<${Button} onClick=${revert}>Revert to revision ${to}<//>`)
             }
           </div>
-          <${Loaded} query=${diff}>${(data) => html`<${Diff} ...${data.entry.diff} />`}<//>
+          <${Loaded} query=${diff}>${(data) => html`<${Diff} ...${data.entry.diff} declarations=${declarations} />`}<//>
         </section>`}
     <//>
   </div>`;
@@ -83,22 +81,3 @@ export function History({ manuscript }) {
 export const ReviewNote = ({ entry, reviewer, approved, note }) => html`
   <${Badge} of=${approved ? "APPROVED" : "CHANGES_ASKED"} /> by ${nameIn(entry, reviewer)}
   <small class="note">${note}</small>`;
-
-function shown(name, value) {
-  if (name === "terms")
-    return (value ?? []).map(({ vocabulary, slug }) => `${vocabulary}: ${slug}`).join(", ");
-  const ids = [value].flat();
-  if (!ids.length || !ids.every((id) => /^ent_\w{26}$/.test(id))) return asText(value);
-  return ids.map((id, index) => html`${index > 0 && ", "}<${EntryName} id=${id} />`);
-}
-
-const Diff = ({ added, removed, ops, changes }) => html`
-  <p class="muted">${count(added, "word")} added, ${removed.toLocaleString()} removed</p>
-  <ul class="list">
-    ${changes.map(
-      ({ name, before, after }) =>
-        html`<li><small>${words(name)}</small><del>${shown(name, before)}</del> <ins>${shown(name, after)}</ins></li>`,
-    )}
-  </ul>
-  <pre dir="auto">${ops.map(({ op, text }) => html`<${TAGS[op]}>${text}<//>`)}</pre>
-`;

@@ -3,17 +3,21 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { useInterval, useQuery, useSettled } from "../lib/hooks.js";
 import { BASE } from "../lib/session.js";
-import { count, html } from "../lib/ui.js";
+import { html } from "../lib/ui.js";
 
 const RENDER = `query RenderPreview($body: String!, $fields: JSON) {
   renderPreview(body: $body, fields: $fields) { html wordCount blocks { problems { line message } } }
 }`;
 const SHEETS = [`${BASE}/_theme/site.css`, `${BASE}/console/editor/preview.css`];
 
-export function Preview({ content }) {
+export function useRendering(content) {
   const { body, fields } = useSettled(content, 300);
-  const { data, error, poll } = useQuery(RENDER, { body, fields });
-  useInterval(() => error?.isTemporary && poll(), 3000);
+  const rendering = useQuery(RENDER, { body, fields });
+  useInterval(() => rendering.error?.isTemporary && rendering.poll(), 3000);
+  return rendering;
+}
+
+export function Preview({ title, rendering: { data, error } }) {
   const rendered = data?.renderPreview;
   const host = useRef(null);
   const article = useRef(null);
@@ -31,13 +35,10 @@ export function Preview({ content }) {
     if (rendered) patch(article.current, rendered.html);
   }, [rendered?.html]);
 
-  return html`<section class="preview" aria-label="Preview" tabindex="0">
-    <small>Preview${rendered && ` · ${count(rendered.wordCount, "word")}`}</small>
+  return html`<section class="beside" aria-label="Preview" tabindex="0">
+    <small>Preview</small>
     ${error && html`<small class="bad">It is out of date. ${error.message}</small>`}
-    ${rendered?.blocks.problems.map(
-      ({ line, message }) => html`<p class="notice bad">Line ${line}: ${message}</p>`,
-    )}
-    <h2 dir="auto">${content.title}</h2>
+    <h2 dir="auto">${title}</h2>
     <div ref=${host}></div>
   </section>`;
 }

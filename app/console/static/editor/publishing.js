@@ -8,6 +8,7 @@ import { Badge, Button, Field, html, Time, toast, words } from "../lib/ui.js";
 import { cancelJob, nameIn } from "../screens/entries.js";
 import { isHeld, Reach, Verdict } from "./checks.js";
 import { ReviewNote } from "./history.js";
+import { Languages } from "./languages.js";
 import { purge, retract, takeDown } from "./withdrawing.js";
 import * as workflow from "./workflow.js";
 
@@ -104,6 +105,7 @@ export function Publishing({ manuscript }) {
         ${isEditor && !submission && step("Submit for review", workflow.submitForReview)}
       </div>
     </section>
+    <${Languages} manuscript=${manuscript} />
     <section aria-label="Preview links">
       <h2>Preview links</h2>
       <ul class="list">${entry.previewLinks.map(link)}</ul>

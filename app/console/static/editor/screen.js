@@ -1,9 +1,10 @@
 // The editor: the text beside its preview, and the panels around them.
 
 import { useEffect, useMemo, useReducer, useState } from "preact/hooks";
+import { placeOf, useDeclarations } from "../fields/declarations.js";
 import { graphql } from "../lib/api.js";
 import { closeDialogs, confirm } from "../lib/dialogs.js";
-import { can } from "../lib/session.js";
+import { can, session } from "../lib/session.js";
 import { fullTime } from "../lib/times.js";
 import {
   Button,
@@ -13,39 +14,50 @@ import {
   Problem,
   Screen,
   StateBadges,
+  Switch,
   toast,
   useTitle,
   words,
 } from "../lib/ui.js";
 import { nameIn } from "../screens/entries.js";
-import { Body } from "./body.js";
+import { languageName } from "../screens/translations.js";
 import { chooseDraft, chooseLeftover, saveOrSettle } from "./conflicts.js";
+import { Fields, Writing } from "./desk.js";
 import { Details } from "./details.js";
 import { History } from "./history.js";
+import { Source } from "./languages.js";
 import { Manuscript } from "./manuscript.js";
-import { Preview } from "./preview.js";
+import { Preview, useRendering } from "./preview.js";
 import { Publishing } from "./publishing.js";
 import { purge, Standing } from "./withdrawing.js";
 import { publish, submitForReview } from "./workflow.js";
 
-const RESTORE_ENTRY = `mutation RestoreEntry($entryId: ID!) {
-  restoreEntry(entryId: $entryId) { id }
-}`;
+const RESTORE_ENTRY = `mutation RestoreEntry($entryId: ID!) { restoreEntry(entryId: $entryId) { id } }`;
 
+/** Each gets the `manuscript`, and the body's `prose` for its selection. */
 const PANELS = { Publishing, Details };
+const BESIDE = "masthead:beside";
+const IN_DETAILS = /^(?!fields|title|body)/;
 
 export function Editor({ id }) {
   const [, redraw] = useReducer((turn) => turn + 1, 0);
   const [error, setError] = useState(null);
   const manuscript = useMemo(() => new Manuscript(id, redraw), []);
+  const types = useDeclarations();
   const open = () => manuscript.open().then(() => setError(null), setError);
   useEffect(() => {
     open();
     return () => manuscript.close();
   }, []);
   if (manuscript.isPurged) return html`<${Purged} />`;
-  const query = { data: manuscript.entry, error, reload: open };
-  return html`<${Loaded} query=${query}>${() => html`<${Desk} manuscript=${manuscript} />`}<//>`;
+  const query = {
+    data: manuscript.entry && types.data,
+    error: error ?? types.error,
+    reload: error ? open : types.reload,
+  };
+  return html`<${Loaded} query=${query}>
+    ${(declared) => html`<${Desk} manuscript=${manuscript} declarations=${declared[manuscript.entry.type] ?? []} />`}
+  <//>`;
 }
 
 function Purged() {
@@ -55,9 +67,29 @@ function Purged() {
   <//>`;
 }
 
-function Desk({ manuscript }) {
+/** What stands beside the text: a translation's source, or as the person last chose. */
+function useBeside({ sourceRevision }) {
+  const usual =
+    localStorage.getItem(BESIDE) ?? (matchMedia("(width >= 75rem)").matches ? "Preview" : "");
+  const [beside, setBeside] = useState(sourceRevision ? "Source" : usual);
+  function toggle(name) {
+    const next = name === beside ? "" : name;
+    setBeside(next);
+    if (name === "Preview") localStorage.setItem(BESIDE, next);
+  }
+  return [beside, toggle];
+}
+
+function Desk({ manuscript, declarations }) {
   const { entry, content } = manuscript;
-  const [view, setView] = useState("Write");
+  const hasPage = session.types.find(({ name }) => name === entry.type)?.path;
+  const views = ["Write", declarations.length && "Fields", "History"].filter(Boolean);
+  const [view, setView] = useState(
+    declarations.length && !hasPage && !content.body ? "Fields" : "Write",
+  );
+  const [beside, toggleBeside] = useBeside(entry);
+  const [prose, setProse] = useState(null);
+  const rendering = useRendering(content);
   const [panel, setPanel] = useState("Publishing");
   const isDeleted = entry.state === "DELETED";
   const isLive = entry.live?.number === entry.head.number && !manuscript.isEdited;
@@ -83,12 +115,15 @@ function Desk({ manuscript }) {
       "What you changed since the last revision will be lost.",
       manuscript.discard,
     );
-  const bound = (name) => ({
-    value: content[name],
-    readonly: isDeleted,
-    dir: "auto",
-    onInput: ({ target }) => manuscript.edit({ [name]: target.value }),
-  });
+  function showField({ path }) {
+    if (IN_DETAILS.test(path)) setPanel("Details");
+    else setView(path.startsWith("fields") ? "Fields" : "Write");
+    setTimeout(
+      () => /** @type {HTMLElement} */ (document.querySelector("[aria-invalid]"))?.focus(),
+      50,
+    );
+  }
+  const parts = { manuscript, declarations, prose, rendering, readonly: isDeleted };
   const [send, sendLabel] = can("EDITOR")
     ? [publish, "Publish"]
     : [submitForReview, "Submit for review"];
@@ -96,10 +131,15 @@ function Desk({ manuscript }) {
   return html`<div class="editor">
     <header>
       <h1 class="unseen">${content.title || "Untitled"}</h1>
-      <${Switch} label="View" names=${["Write", "History"]} value=${view} onValue=${setView} />
-      <span class="muted">${words(entry.type)}</span>
+      <${Switch} label="View" names=${views} value=${view} onValue=${setView} />
+      ${
+        view !== "History" &&
+        html`<${Switch} label="Beside it" value=${beside} onValue=${toggleBeside}
+        names=${entry.sourceRevision ? ["Source", "Preview"] : ["Preview"]} />`
+      }
+      <span class="muted">${words(entry.type)}${session.languages.length > 1 && ` · ${languageName(entry.language)}`}</span>
       <${StateBadges} entry=${entry} />
-      <span class="save-state" role="status">${saveState(manuscript)}</span>
+      <span class="save-state" role="status">${saveState(manuscript, declarations)}</span>
       ${
         isDeleted
           ? can("ADMIN") && html`<${Button} onClick=${() => purge(manuscript)}>Purge<//>`
@@ -112,39 +152,36 @@ function Desk({ manuscript }) {
     </header>
     <div class="notices">
       <${Standing} manuscript=${manuscript} />
-      <${Notices} manuscript=${manuscript} save=${save} />
+      <${Notices} ...${{ manuscript, declarations, save, showField }} />
     </div>
-    <div class="writing" hidden=${view !== "Write"}>
-      <div class="source">
-        <input class="title" aria-label="Title" placeholder="Title" ...${bound("title")} />
-        <${Body} manuscript=${manuscript} readonly=${isDeleted} />
+    <div class="writing" hidden=${view === "History"}>
+      ${beside === "Source" && html`<${Source} ...${parts} />`}
+      <div class="source" lang=${entry.language} hidden=${view !== "Write"}>
+        <${Writing} ...${parts} onProse=${setProse} />
       </div>
-      <${Preview} content=${content} />
+      ${view === "Fields" && html`<${Fields} ...${parts} />`}
+      ${beside === "Preview" && html`<${Preview} title=${content.title} rendering=${rendering} />`}
     </div>
-    ${view === "History" && html`<${History} manuscript=${manuscript} />`}
+    ${view === "History" && html`<${History} ...${parts} />`}
     <aside aria-label="About this entry">
       <${Switch} label="Panel" names=${Object.keys(PANELS)} value=${panel} onValue=${setPanel} />
-      <fieldset class="panel" disabled=${isDeleted}><${PANELS[panel]} manuscript=${manuscript} /></fieldset>
+      <fieldset class="panel" disabled=${isDeleted}><${PANELS[panel]} ...${parts} /></fieldset>
     </aside>
   </div>`;
 }
 
-const Switch = ({ label, names, value, onValue }) =>
-  html`<div class="switch" role="group" aria-label=${label}>
-    ${names.map(
-      (name) =>
-        html`<button aria-pressed=${name === value} onClick=${() => onValue(name)}>${name}</button>`,
-    )}
-  </div>`;
-
-function saveState({ isUnsent, isEdited, isKeptHere, problem, rival, refusals, base }) {
+function saveState(
+  { isUnsent, isEdited, isKeptHere, problem, rival, refusals, base },
+  declarations,
+) {
   if (!isUnsent) return isEdited ? "Draft autosaved" : `Revision ${base.number}`;
-  if (!problem && !rival && refusals.length) return `Autosaved, except ${refusals[0].label}`;
+  if (!problem && !rival && refusals.length)
+    return `Autosaved, except ${placeOf(refusals[0].path, declarations)}`;
   if (!problem && !rival) return "Autosaving…";
   return isKeptHere ? "Kept in this browser only" : "Not saved anywhere: keep this tab open";
 }
 
-function Notices({ manuscript, save }) {
+function Notices({ manuscript, declarations, save, showField }) {
   const { entry, problem, rival, refusals, leftovers } = manuscript;
   const restore = () => graphql(RESTORE_ENTRY, { entryId: entry.id }).then(manuscript.refresh);
   const notice = (text, action, onClick) =>
@@ -162,10 +199,13 @@ function Notices({ manuscript, save }) {
   if (problem?.isTemporary)
     return notice(`${problem.message} Keep writing: it is sent when the server is back.`);
   if (problem) return html`<${Problem} error=${problem} />`;
-  if (refusals.length)
-    return refusals.map(
-      ({ label, message }) => html`<${Problem} error=${{ message: `${label}: ${message}` }} />`,
-    );
+  if (refusals.length) {
+    const refused = (each) => html`<div class="notice bad" role="alert">
+      <span>${placeOf(each.path, declarations)}: ${each.message}</span>
+      <${Button} onClick=${() => showField(each)}>Show<//>
+    </div>`;
+    return refusals.slice(0, 3).map(refused);
+  }
   if (leftovers.length) {
     const [copy] = leftovers;
     return notice(

@@ -2,6 +2,7 @@
 
 import { withFragments } from "./fragments.js";
 import { authorization, BASE } from "./session.js";
+import { inPlainWords } from "./wording.js";
 
 const TIMEOUT_MS = 60_000;
 const RECONNECT_MS = 2000;
@@ -13,7 +14,7 @@ export class ApiError extends Error {
 
   constructor({ message, extensions }) {
     super(message);
-    Object.assign(this, extensions);
+    Object.assign(this, extensions, inPlainWords(message, extensions?.field));
   }
 
   get isTemporary() {
@@ -61,11 +62,11 @@ export async function graphql(operation, variables, headers) {
   return data;
 }
 
-/** Store a file. Unlike `fetch`, XMLHttpRequest tells how much of it has gone. */
-export async function upload(file, onProgress) {
+/** Store a file, or replace one. Unlike `fetch`, XMLHttpRequest tells how much has gone. */
+export async function upload(file, onProgress, replaced = "") {
   const [request, form] = [new XMLHttpRequest(), new FormData()];
   form.set("file", file);
-  request.open("POST", `${BASE}/_media`);
+  request.open("POST", `${BASE}/_media${replaced && `/${replaced}`}`);
   request.setRequestHeader("Authorization", await authorization());
   request.responseType = "json";
   request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
@@ -74,7 +75,7 @@ export async function upload(file, onProgress) {
     request.send(form);
   });
   const { status, response } = request;
-  if (status === 201) return response;
+  if (status === 200 || status === 201) return response;
   if (!status) throw unreachable();
   const message =
     response?.errors?.[0].message ?? response?.detail ?? `The server answered with HTTP ${status}.`;

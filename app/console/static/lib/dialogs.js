@@ -2,7 +2,7 @@
 
 import { render } from "preact";
 import { useState } from "preact/hooks";
-import { Button, Field, html, Problem, toast } from "./ui.js";
+import { Button, Field, FormErrors, html, Problem, toast } from "./ui.js";
 
 /**
  * Show `body` as a form. On submit, `run` gets the values by name, and the FormData.
@@ -31,15 +31,16 @@ export function ask({ wide, ...form }) {
   });
 }
 
-/** An error about an argument names it by the label of its control. */
-function inFormsWords({ field, message }, form) {
-  const label = field && form.elements[field.split(".").at(-1)]?.labels?.[0]?.textContent;
-  return { message: label ? message.replace(field, label) : message };
+/** The name of the control that an error is about, if the form has it. */
+function controlOf({ field }, form) {
+  const control = field && form.elements[field.split(".").at(-1)];
+  control?.focus?.();
+  return control?.name;
 }
 
 function Form({ title, body, action, dismiss = "Cancel", danger, run, close }) {
-  const [{ busy, error }, setState] = useState(
-    /** @type {{ busy?: boolean, error?: object }} */ ({}),
+  const [{ busy, error, name }, setState] = useState(
+    /** @type {{ busy?: boolean, error?: any, name?: string }} */ ({}),
   );
   const [values, setValues] = useState({});
   const note = ({ currentTarget }) => setValues(Object.fromEntries(new FormData(currentTarget)));
@@ -53,13 +54,13 @@ function Form({ title, body, action, dismiss = "Cancel", danger, run, close }) {
       await run?.(Object.fromEntries(data), data);
       close();
     } catch (error) {
-      setState({ error: inFormsWords(error, event.target) });
+      setState({ error, name: controlOf(error, event.target) });
     }
   }
   return html`<form class="stack" onSubmit=${submit} onInput=${note}>
     <h2 dir="auto">${title}</h2>
-    ${body}
-    <${Problem} error=${error} />
+    <${FormErrors.Provider} value=${name ? { [name]: error.advice ?? error.message } : {}}>${body}<//>
+    <${Problem} error=${!name && error} />
     <footer class="row">
       <button type="button" onClick=${close}>${run ? dismiss : "Close"}</button>
       ${run && html`<button class=${danger ? "danger" : "primary"} aria-busy=${busy}>${label}</button>`}

@@ -18,15 +18,18 @@ const FRAGMENTS = [
     blockers { code message } gate { ...Gate } routing { ...Routing }
   }`,
   `fragment WholeDraft on Draft { owner version baseRevision ...Text ...DraftOutlook }`,
+  `fragment Changes on Diff { added removed ops { op text } changes { name before after } }`,
+  `fragment Sibling on Entry { id language state visibility takedown retraction behind }`,
   // All of an entry but its text.
   `fragment Status on Entry {
-    id type state visibility takedown retraction publishedAt
+    id type state visibility takedown retraction publishedAt language behind sourceRevision
+    translations { ...Sibling }
     people { id name }
     live { number }
     gate { reasons { code } }
     publication { url }
     head { number author ...RevisionOutlook }
-    recent: revisions(first: 10) { nodes { number reviews { reviewer approved note } } }
+    recent: revisions(first: 10) { nodes { number author reviews { reviewer approved note } } }
     submission { revision submittedBy note }
     scheduled { id action revision runAt }
     previewLinks { id revision url expiresAt }

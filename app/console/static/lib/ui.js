@@ -1,8 +1,8 @@
 // The parts that every screen is made of.
 
 import htm from "htm";
-import { h } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { createContext, h } from "preact";
+import { useContext, useEffect, useMemo, useState } from "preact/hooks";
 import { session } from "./session.js";
 import { briefTime, fullTime, ZONE } from "./times.js";
 
@@ -12,7 +12,7 @@ const TOAST_MS = 6000;
 const TONES = {
   good: ["PUBLISHED", "DONE", "ON", "LIVE", "APPROVED"],
   info: ["SCHEDULED", "PENDING", "OPEN", "IN_REVIEW"],
-  warn: ["RETRACTED", "CHANGES_ASKED"],
+  warn: ["RETRACTED", "CHANGES_ASKED", "BEHIND"],
   bad: ["FAILED", "FAILING", "DELETED", "TAKEN_DOWN", "WITHDRAWN", "EXPIRED"],
 };
 
@@ -64,9 +64,14 @@ export function Button({ onClick, kind, children, ...rest }) {
   </button>`;
 }
 
+/** What a form's last submission got wrong, by the name of each control. */
+export const FormErrors = createContext({});
+
 /** A labelled control. `options` are values or [value, label] pairs; `onValue` gets each edit. */
 export function Field({ label, help, error, options, onValue, ...rest }) {
   const id = useId();
+  const submitted = useContext(FormErrors)[rest.name];
+  error ??= submitted;
   const isBox = rest.type === "checkbox";
   if (rest.type === "datetime-local") help = `In your time zone, ${ZONE}. ${help ?? ""}`;
   const Control = options ? "select" : rest.rows ? "textarea" : "input";
@@ -95,7 +100,12 @@ export function Badge({ of }) {
 /** An entry's state. One that is taken down is not called published. */
 export function StateBadges({ entry: { state, visibility, takedown, retraction } }) {
   const isHidden = takedown && state === "PUBLISHED";
-  const names = [!isHidden && state, visibility !== "PUBLIC" && visibility, takedown && "TAKEN_DOWN", retraction && "RETRACTED"];
+  const names = [
+    !isHidden && state,
+    visibility !== "PUBLIC" && visibility,
+    takedown && "TAKEN_DOWN",
+    retraction && "RETRACTED",
+  ];
   return names.filter(Boolean).map((name) => html`<${Badge} of=${name} />`);
 }
 
@@ -139,6 +149,18 @@ export function Loaded({ query, children }) {
   return html`<${Problem} error=${error} retry=${reload} />${data && children(data)}`;
 }
 
+export const More = ({ more }) =>
+  more && html`<p class="more"><${Button} onClick=${more}>Show more<//></p>`;
+
+/** Buttons of which one is pressed. */
+export const Switch = ({ label, names, value, onValue }) =>
+  html`<div class="switch" role="group" aria-label=${label}>
+    ${names.map(
+      (name) =>
+        html`<button type="button" aria-pressed=${name === value} onClick=${() => onValue(name)}>${name}</button>`,
+    )}
+  </div>`;
+
 /** `columns` maps each heading to a function that gives a row's cell. */
 export function Table({ rows, columns, empty, more }) {
   if (!rows.length) return html`<${Empty}>${empty}<//>`;
@@ -156,7 +178,7 @@ export function Table({ rows, columns, empty, more }) {
         </tbody>
       </table>
     </div>
-    ${more && html`<p class="more"><${Button} onClick=${more}>Show more<//></p>`}`;
+    <${More} more=${more} />`;
 }
 
 /** The table of a `usePages` query. */

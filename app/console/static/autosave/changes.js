@@ -1,6 +1,6 @@
 // Comparing the contents of an entry, value by value.
 
-import { combined } from "./places.js";
+import { combined } from "./splices.js";
 
 /** The fields of the fragment `Text`. */
 const KEYS = [

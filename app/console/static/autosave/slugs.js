@@ -1,6 +1,10 @@
 // A slug that no one chose follows the title, until the entry is first published.
 
-const lettersOf = (text) => text.normalize("NFKD").toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+const lettersOf = (text) =>
+  text
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, "");
 
 const LONGEST = 79;
 
