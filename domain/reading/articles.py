@@ -131,19 +131,20 @@ class Article:
         """The picture in a field, with its `url`, `srcset`, `width`, `height` and `alt`.
 
         With no name, that of the field `image`, or else the first in any field. `<name>_alt`
-        overrides the alt text. A field that holds a web address gives only `url` and `alt`.
+        and `<name>_caption` override the file's own. A web address gives only those and `url`.
         """
         value = self.text_field(name or "image") or ""
         ids = [id_in(value) or ""] if name or value else self.files
         alt = self.text_field(f"{name or 'image'}_alt") if value else None
+        caption = self.text_field(f"{name or 'image'}_caption") if value else None
         for id in ids:
             if (held := self.files.get(id)) and held.file.is_picture:
                 base = self.config.base_path
                 picture = replace(held, base=base).picture(width, crop)
-                return replace(picture, alt=alt or picture.alt)
+                return replace(picture, alt=alt or picture.alt, caption=caption or picture.caption)
         outside = fill(self.config.rendering.media_url, value) if MEDIA.holds(value) else value
         url = whole(self.config, outside, self.url)
-        return Picture(url, alt=alt or "") if url else None
+        return Picture(url, alt=alt or "", caption=caption) if url else None
 
     def body_shows(self, picture: Picture) -> bool:
         """Whether the body has this picture, or opens with one of its own."""
@@ -153,7 +154,7 @@ class Article:
     @property
     def fields_shown_elsewhere(self) -> set[str]:
         """Those that hold its main picture, or that are meant for machines."""
-        names = {"image_alt", "ai_summary", "ai_facts", "search_audience"}
+        names = {"image_alt", "image_caption", "ai_summary", "ai_facts", "search_audience"}
         if not self.picture():
             return names
         first = None if self.field("image") else next(iter(self.files), None)
