@@ -154,7 +154,7 @@ def compare(http: httpx.Client, built: Path, prefix: str, theme: list[str]) -> N
         elif FRONT.fullmatch(answer.url.path) and not FRONT.fullmatch(target):
             counts.update(front=1)
             print(f"{path}: only the front page")
-        elif refresh or 'class="story"' not in answer.text:
+        elif refresh or not file.read_bytes().strip() or 'class="story"' not in answer.text:
             counts.update(found=1)
         else:
             wrong = faults(http, built, file, answer, prefix, theme)

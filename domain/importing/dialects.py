@@ -9,6 +9,7 @@ import regex
 from domain.content.blocks.kinds import KINDS
 from domain.core.slugs import slugify
 from domain.importing import blocks
+from domain.importing.raw_html import has_hiding
 from domain.importing.shelf import Leftovers, Shelf, comment
 
 _COLONS = re.compile(r"(?m)^ {0,3}:{3,}[ \t]*(\{?\.?[\w-]+)?(.*)$")
@@ -21,6 +22,9 @@ _INDENTED_BOX = re.compile(
 _KRAMDOWN_HIDDEN = re.compile(r"\{::comment\}.*?(?:\{:/(?:comment)?\}|\Z)", re.DOTALL)
 _KRAMDOWN_CONTENTS = re.compile(r"(?m)^ *(?:[-*+]|1\.) .*\n *\{: *toc *\}\n?")
 _KRAMDOWN_ATTRIBUTES = re.compile(r"\{:[^{}\n]*\}")
+_KRAMDOWN_STYLED = re.compile(r"(?m)(?:\A|(?<=\n\n))(?:(?! *\{:).+\n)++ *\{:([^{}\n]*)\} *$")
+_ABBREVIATION = re.compile(r"(?m)^\*\[[^\[\]\n]+\]:.*")
+_HEADING_ATTRIBUTES = re.compile(r"""[ \t]\{((?: *(?:[.#][\w:-]++|[\w-]++="[^"]*+"))++) *\}$""")
 _SPACED_LINK = re.compile(r"""\]\(([^\s()<>"']++(?: [^\s()<>"']++)++)\)""")
 _FENCED = re.compile(r"(?ms)^( *)(`{3,}+|~{3,}+)([^`\n]*)\n.*?(?:^ *\2[`~]* *$|\Z)")
 _CODE_TITLE = re.compile(r"""(?:title|filename)=(?:"([^"`\n]+)"|([^\s"'`,}]+))""")
@@ -71,18 +75,23 @@ def _hide(pattern: re.Pattern[str], text: str, shelf: Shelf, left: Leftovers) ->
     return pattern.sub(lambda found: shelf.keep(left.hide(shelf.restore(found[0]))), text)
 
 
-def without_kramdown(markdown: str) -> str:
-    if "{:" not in markdown and not _SPACED_LINK.search(markdown):
+def without_kramdown(markdown: str, left: Leftovers) -> str:
+    if "{:" not in markdown and "*[" not in markdown and not _SPACED_LINK.search(markdown):
         return markdown
 
     def anchor(attributes: re.Match[str]) -> str:
         id = re.search(r"[ :]#([\w.:-]+)", attributes[0])
         return f'<a id="{id[1]}"></a>' if id else ""
 
+    def styled(block: re.Match[str]) -> str:
+        is_hidden = has_hiding(re.sub(r"(?<!\S)\.hidden(?!\S)", "hidden", block[1]))
+        return shelf.keep(left.hide(shelf.restore(block[0]))) if is_hidden else block[0]
+
     shelf = Shelf()
     text = _KRAMDOWN_HIDDEN.sub(
         lambda hidden: shelf.keep(comment(shelf.restore(hidden[0]))), shelf.without_code(markdown)
     )
+    text = _hide(_ABBREVIATION, _KRAMDOWN_STYLED.sub(styled, text), shelf, left)
     text = _SPACED_LINK.sub(lambda link: f"]({blocks.destination(link[1])})", text)
     return shelf.restore(_KRAMDOWN_ATTRIBUTES.sub(anchor, _KRAMDOWN_CONTENTS.sub("", text)))
 
@@ -148,6 +157,10 @@ def with_heading_ids(markdown: str, *, only_linked: bool) -> str:
     shelf, seen = Shelf(), Counter[str]()
 
     def named(heading: re.Match[str]) -> str:
+        if not only_linked and (given := _HEADING_ATTRIBUTES.search(heading[2])):
+            own = re.search(r"(?<!\S)#[\w:-]+", given[1])
+            bare = heading[1] + heading[2][: given.start()]
+            return f"{bare} {{{own[0]}}}" if own else _HEADING.sub(named, bare)
         text = shelf.restore(heading[2])
         id = _NOT_IN_ID.sub("", text).strip().lower().replace(" ", "-")
         seen[id] += 1

@@ -12,6 +12,7 @@ from domain.core.errors import SetupError
 from domain.core.json_values import without_none
 from domain.core.times import read_instant
 from domain.importing.ghost_bodies import markdown_of
+from domain.importing.html import to_text
 from domain.importing.posts import (
     Found,
     Moved,
@@ -28,8 +29,6 @@ from domain.importing.shelf import Leftovers
 
 Row = dict[str, Any]
 _OWN_ORIGIN = "__GHOST_URL__"
-
-
 _SMALL_TABLES = {"tags", "users", "settings", "posts_meta", "posts_tags", "posts_authors"}
 
 
@@ -121,6 +120,11 @@ class _Blog:
         body = markdown_of(row, lambda text: text.replace(_OWN_ORIGIN, self._origin), left)
         place, audience = row.get("uuid") or (id, slug), row.get("visibility") or "public"
         image = self._whole(row.get("feature_image") or row.get("image"))
+        picture = {
+            "image": image,
+            "image_alt": row.get("feature_image_alt"),
+            "image_caption": to_text(row.get("feature_image_caption") or ""),
+        }
         post = Post(
             where=where,
             source="Ghost",
@@ -132,7 +136,7 @@ class _Blog:
                 "summary": row.get("custom_excerpt") or row.get("meta_description"),
                 "body": body,
                 "canonical_url": self._whole(row.get("canonical_url")),
-                "fields": {"image": image} if image else {},
+                "fields": {key: each for key, each in picture.items() if image and each},
             },
             is_page=row.get("type") == "page" or row.get("page") in (1, "1"),
             topics=[self.topics[tag] for tag in self._tags.get(id, ()) if tag in self.topics],

@@ -27,6 +27,16 @@ def fill(template: str, given: dict[str, str], inner: str) -> str | None:
         return None
 
 
+def drops_inner(template: str) -> bool:
+    """Hugo makes a paired shortcode name `.Inner`, so one that hides it names it to no effect."""
+    code = _COMMENT.sub("", template)
+    for name in re.findall(r"(\$\w+)\s*:=\s*\.Inner\s*-?\}\}", code):
+        if len(re.findall(rf"{re.escape(name)}\b", code)) == 1:
+            code = re.sub(rf"{re.escape(name)}\s*:=\s*\.Inner", "", code)
+    # A partial or a template is handed the whole shortcode, and may show it.
+    return not re.search(r"(?<!if )\.Inner|\b(?:partial\w*|template)\b", code)
+
+
 def _written(template: str, given: dict[str, str], inner: str) -> Iterator[str]:
     done, holds, dots = 0, [True], [""]
     for action in _ACTION.finditer(template):

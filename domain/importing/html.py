@@ -1,6 +1,7 @@
 """HTML as Markdown, with all of its text."""
 
 import re
+from collections.abc import Mapping
 from html import unescape
 
 import html_to_markdown
@@ -12,6 +13,7 @@ from lxml.html import HtmlElement, HTMLParser, document_fromstring, tostring
 from domain.core.errors import Invalid
 from domain.importing import blocks
 from domain.importing.drawings import as_pictures
+from domain.importing.ghost_cards import simplify_cards
 from domain.importing.shelf import Leftovers, Shelf
 
 _OPTIONS = ConversionOptions(
@@ -43,6 +45,7 @@ _KEPT = "sub", "sup", "kbd", "details", "summary"
 _ID = re.compile(r"[\w.:-]{1,200}")
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _UNSEEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_MAY_HIDE = re.compile("hidden|none|HIDDEN|NONE|None")
 _ADDRESS = re.compile(
     r"""(?:https?://|\bwww\.)[^\s<>"\ufdd0]*[^\s<>"\ufdd0.,;:!?'*\]]"""
     r"|(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)+"
@@ -59,7 +62,9 @@ def to_markdown(html: str, left: Leftovers | None = None, linked: str = "") -> s
     body, shelf = _parse(as_pictures(html)), Shelf()
     etree.strip_elements(body, "script", "style", "template", with_tail=False)
     left = Leftovers() if left is None else left
-    if "hidden" in html or "none" in html:
+    if "kg-card" in html:
+        simplify_cards(body, shelf)
+    if _MAY_HIDE.search(html):
         _hide_unseen(body, shelf, left)
     for drawing in body.xpath(".//svg[not(ancestor::svg)]") if "<svg" in html else ():
         source = tostring(drawing, encoding="unicode", with_tail=False)
@@ -106,9 +111,16 @@ def _is_code(element: etree._Element) -> bool:
     return next(element.iterancestors("pre", "code"), None) is not None
 
 
+def is_unseen(attributes: Mapping[str, str]) -> bool:
+    """A class such as `md:block` shows a `hidden` element again on some screens."""
+    classes = attributes.get("class", "")
+    by_class = "hidden" in classes.split() and ":" not in classes
+    return by_class or "hidden" in attributes or bool(_UNSEEN.search(attributes.get("style", "")))
+
+
 def _hide_unseen(body: HtmlElement, shelf: Shelf, left: Leftovers) -> None:
-    for each in body.xpath(".//*[@hidden or @style]"):
-        if each.get("hidden") is not None or _UNSEEN.search(each.get("style", "")):
+    for each in body.xpath(".//*[@hidden or @style or contains(@class, 'hidden')]"):
+        if is_unseen(each.attrib):
             text = " ".join(each.text_content().split())
             _replace(each, shelf.keep(left.hide(text)) if text and not _is_code(each) else "")
 
@@ -175,6 +187,7 @@ def _keep_tags(body: HtmlElement, shelf: Shelf) -> None:
 
 def to_text(html: str) -> str:
     """A title or excerpt without its formatting. The `<T>` of `List<T>` is text, and stays."""
+    html = re.sub(r"(?s)<!--.*?-->", "", html)
     return unescape(_TEXT_TAG.sub(lambda tag: " " * ("<br" in tag[0]), html)).strip()
 
 

@@ -8,6 +8,7 @@ from fnmatch import fnmatch
 from pathlib import PurePath
 from typing import Any
 
+from domain.content.html_comments import without_comments
 from domain.content.states import Visibility
 from domain.core.errors import Invalid
 from domain.importing.frontmatter import FrontMatter
@@ -24,10 +25,8 @@ from domain.importing.posts import (
 from domain.importing.sites import Generator, Place, Site
 
 _LIVE = {"", "publish", "published", "public", "live", "future", "scheduled"}
-
-
 _DATE_KEYS = "publishdate", "pubdate", "pubdatetime", "publish_date", "published_at", "publishedat"
-_LESSER_DATE_KEYS = "date", "datepublished", "created", "lastmod", "updated", "modified"
+_LESSER_DATE_KEYS = "date", "datepublished", "created", "added", "lastmod", "updated", "modified"
 _PICTURE_KEYS = (
     "image",
     "heroimage",
@@ -59,7 +58,7 @@ def read_post(
     own_date = str(matter.get("date") or "")
     is_dated = re.search(r"\d{4}", str(matter.get("published")))
     published = matter.first("published") if is_dated else ""
-    written = matter.first(*_DATE_KEYS) or published or matter.first(*_LESSER_DATE_KEYS[:3])
+    written = matter.first(*_DATE_KEYS) or published or matter.first(*_LESSER_DATE_KEYS[:4])
     written = written or ("" if place.date else matter.first(*_LESSER_DATE_KEYS))
     if site.generator is Generator.ELEVENTY and written.lower().endswith(("created", "modified")):
         written = ""
@@ -90,6 +89,7 @@ def read_post(
     )
     post.keeps_slug = bool(slug) or not site.is_translation(place)
     _restrict(post, matter)
+    matter.take("render_with_liquid")
     post.is_withheld = post.draft
     post.draft |= not site.serves(path) or matter.get("permalink") is False
     if site.generator is Generator.JEKYLL and not (place.is_page or date or post.draft):
@@ -104,7 +104,7 @@ def read_post(
     pictures = (_picture(matter.get(key)) for key in _PICTURE_KEYS)
     picture = {"image": image} if (image := next(filter(None, pictures), "")) else {}
     post.changes |= {
-        "summary": matter.first("summary", "description", "excerpt") or None,
+        "summary": without_comments(matter.first("summary", "description", "excerpt")) or None,
         "canonical_url": matter.first("canonical_url", "canonicalurl", "canonical") or None,
         "noindex": matter.flag("noindex") | ("noindex" in " ".join(matter.take("robots")).lower()),
         "fields": ({"language": place.language} if place.language else {})

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from domain.content.html_comments import without_comments
 from domain.core.text import collapse
 
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]++@(?!\d+x\.)[\w-]++(?:\.[\w-]++)+")
@@ -35,7 +36,7 @@ def public_part(value: Any, withheld: list[str], place: str = "") -> Any:
         if any(map(_is_private, value)):
             withheld.append(place.rstrip("."))
         return [public_part(each, withheld, place) for each in value if not _is_private(each)]
-    return value
+    return without_comments(value) if isinstance(value, str) else value
 
 
 def _is_private(value: object) -> bool:

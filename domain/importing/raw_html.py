@@ -8,20 +8,25 @@ import comrak
 
 from domain.importing import blocks
 from domain.importing.drawings import picture_of
-from domain.importing.html import to_markdown
+from domain.importing.html import is_unseen, to_markdown
 from domain.importing.shelf import Leftovers, Shelf
 
 _WRAPPERS = "div|center|section|article|aside|main|header|footer|nav|figure|figcaption|p|address"
 _WHOLE = "table|ul|ol|dl|pre|blockquote|h[1-6]|form|hr|fieldset"
 _OBJECTS = "iframe|video|audio|object|embed|script|style|svg|template|canvas|noscript"
 _PLAIN = "span|small|big|u|font|mark|ins|abbr|acronym|time|picture|source|label|button|input|wbr|q"
+_INLINE = "a|b|strong|i|em|cite|var|dfn|del|s|strike|code|tt|samp"
+_BLOCKS = f"{_WRAPPERS}|{_WHOLE}|{_OBJECTS}"
+_VOID = {"hr", "embed", "source", "input", "wbr"}
+_BLANK_LINE = re.compile(r"\n[ \t]*\n")
 _ATTRIBUTES = r"""((?:\s(?:"[^"]*+"|'[^']*+'|[^<>"'])*+)?)/?>"""
 _START = re.compile(
-    rf"(^[ \t]*)?<({_WRAPPERS}|{_WHOLE}|{_OBJECTS}|span(?=[^<>]*(?:hidden|none))){_ATTRIBUTES}",
+    rf"(^[ \t]*)?<({_BLOCKS}|(?:{_INLINE}|{_PLAIN}|details|su[bp]|kbd)(?=[^<>]*(?:hidden|none)))"
+    + _ATTRIBUTES,
     re.IGNORECASE | re.MULTILINE,
 )
 _PAIR = re.compile(
-    rf"<(a|b|strong|i|em|cite|var|dfn|del|s|strike|code|tt|samp){_ATTRIBUTES}"
+    rf"<({_INLINE}){_ATTRIBUTES}"
     r"((?:(?!\n\n|<\1[\s>]).)*?)</\1\s*>",
     re.IGNORECASE | re.DOTALL,
 )
@@ -30,7 +35,6 @@ _SINGLE = re.compile(
     re.IGNORECASE,
 )
 _LINKED_IMAGE = re.compile(r"(<a\s[^<>]*+>)\s*+(<img\s[^<>]*+>)\s*+(</a>)")
-_HIDDEN = re.compile(r"""\shidden(?:[\s=]|$)|display\s*:\s*none|visibility\s*:\s*hidden""")
 _MARKS = {"b": "**", "strong": "**", "del": "~~", "s": "~~", "strike": "~~"}
 _UNSAFE = comrak.RenderOptions()
 _UNSAFE.unsafe_ = True
@@ -50,24 +54,34 @@ def without_html(markdown: str, left: Leftovers, *, shows_blocks: bool = True) -
     text, parts, done = shelf.without_code(markdown), [], 0
     while start := _START.search(text, done):
         name, margin = start[2].lower(), start[1]
+        is_hidden, is_block = has_hiding(start[3]), re.fullmatch(_BLOCKS, name)
+        if not (is_block or is_hidden):
+            parts.append(text[done : start.end()])
+            done = start.end()
+            continue
         inner_end, end = _end(text, start)
+        if is_hidden and end == start.end() and name not in _VOID and start[0][-2] != "/":
+            end = _paragraph_end(text, end)
         source = shelf.restore(text[start.start(2) - 1 : end])
         inner = shelf.restore(text[start.end() : inner_end])
         is_wrapper = re.fullmatch(_WRAPPERS, name)
-        holds_markdown = "markdown=" in start[3] or re.search(r"\n[ \t]*\n", inner)
-        is_omitted = not shows_blocks and margin is not None and name != "span"
+        holds_markdown = "markdown=" in start[3] or _BLANK_LINE.search(inner)
+        is_omitted = not shows_blocks and margin is not None
         if (
-            _HIDDEN.search(start[3])
+            is_hidden
             or name in {"script", "canvas", "template"}
             or (name == "svg" and not picture_of(source))
             or (is_omitted and not (is_wrapper and holds_markdown))
         ):
             new = left.hide(source)
-        elif name == "span" or (margin is None and end == start.end() and name != "hr"):
-            new, end = "" if name == "span" else start[0], start.end()
+        elif margin is None and end == start.end() and name != "hr":
+            new = start[0]
         elif is_wrapper and (holds_markdown or margin is None):
             id = blocks.arguments(start[3]).get("id")
             new = f'<a id="{id}"></a>\n\n' if id and f"#{id}" in text else ""
+            first = inner[: _paragraph_end(inner, 0)]  # such a block ends at a blank line
+            if is_omitted and re.sub(r"<[^<>]*>", "", first).strip():
+                inner = left.hide(first.strip()) + inner[len(first) :]
             inner = re.sub(r"(?m)^[ \t]+(?=</?[a-z])", "", inner) if "```" not in inner else inner
             new += without_html(dedent(inner), left, shows_blocks=shows_blocks).strip()
         else:
@@ -79,7 +93,7 @@ def without_html(markdown: str, left: Leftovers, *, shows_blocks: bool = True) -
                 left,
                 text,
             ).strip()
-        if margin is not None and name != "span":
+        if margin is not None and is_block:
             new = f"\n{indent(new, margin if len(margin) > 1 and _in_list(text, start) else '')}\n"
         elif "\n" in new and not new.startswith("<!--"):
             new = f"\n\n{new}\n\n"
@@ -90,6 +104,18 @@ def without_html(markdown: str, left: Leftovers, *, shows_blocks: bool = True) -
     for _ in range(4):  # pairs within pairs
         text = _PAIR.sub(lambda pair: _pair(pair, shelf), text)
     return shelf.restore(text)
+
+
+def has_hiding(attributes: str) -> bool:
+    """Whether these attributes, as they are written, keep their element from readers."""
+    given = blocks.arguments(attributes.removesuffix("/"))
+    bare = {value.lower(): "" for key, value in given.items() if key.isdigit()}
+    return is_unseen(bare | given)
+
+
+def _paragraph_end(text: str, start: int) -> int:
+    blank = _BLANK_LINE.search(text, start)
+    return blank.start() if blank else len(text)
 
 
 def _in_list(text: str, start: re.Match[str]) -> bool:
@@ -111,7 +137,7 @@ def _single(tag: re.Match[str], whole: str) -> str:
     name, given = tag[1].lower(), blocks.arguments(unescape(tag[2].removesuffix("/")))
     if name == "img":
         source = given.get("data-src") or given.get("src")
-        is_shown = source and not _HIDDEN.search(tag[2])
+        is_shown = source and not has_hiding(tag[2])
         return (
             blocks.image(source or "", given.get("alt", ""), given.get("title", ""))
             if is_shown

@@ -58,10 +58,12 @@ def expand_hugo(
             return str(values[first.lower()])
         if is_paired and re.search(blocks.HIDING, name):
             return left.hide_tag(tag[0] + inner)
+        template = template_of(tag[2])
+        if inner.strip() and template is not None and go_templates.drops_inner(template):
+            return left.hide_tag(tag[0] + inner)
         inner = expand(inner)
         if (known := _common(name, given, inner, is_paired)) is not None:
             return known
-        template = template_of(tag[2])
         if template and (own := _own(template, tag, inner, left)) is not None:
             return own
         words = [given[key] for key in _WORDS if given.get(key)]

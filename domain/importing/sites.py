@@ -72,6 +72,8 @@ class Site:
     """The folder of the whole site. Nothing outside it is read."""
     routes: dict[str, str] = field(default_factory=dict)
     """The folder under which Astro serves each collection."""
+    collections: dict[PurePath, str] = field(default_factory=dict)
+    """The name of the collection that Astro loads from each folder."""
 
     @property
     def zone(self) -> tzinfo:
@@ -145,8 +147,18 @@ class Site:
             if key not in {"author", "authors", *usual.values()}
         }
 
+    def folders(self, path: PurePath) -> tuple[str, ...]:
+        """Astro's are given as if each collection lay in `src/content`, under its own name."""
+        for base, name in self.collections.items():
+            if path.is_relative_to(base):
+                return ("content", name, *path.relative_to(base).parts[:-1])
+        folders = path.relative_to(self.root).parts[:-1]
+        if self.generator is Generator.ASTRO and self.root == self.home:
+            return folders[1:] if folders[:1] == ("src",) else ()
+        return folders
+
     def place(self, path: PurePath) -> Place:
-        folders, name, language = path.relative_to(self.root).parts[:-1], path.stem, None
+        folders, name, language = self.folders(path), path.stem, None
         languages = {self.default_language, *self.languages}
         homes = {home.name: code for home, code in self.language_folders.items()}
         homes = homes or {code: code for code in self.languages}
@@ -214,6 +226,13 @@ class Site:
             return "_drafts" not in path.parts
         served |= {*map(str, self.settings.get("include") or ())}
         return all(name in served or name[0] != "_" for name in names)
+
+    def withholds(self, file: PurePath) -> bool:
+        """Whether Jekyll leaves a picture or a file out of the site."""
+        if self.generator is not Generator.JEKYLL:
+            return False
+        within = (each for each in (file, *file.parents) if self.root in each.parents)
+        return not self.serves(file) or any(map(self.excludes, within))
 
     def reads(self, path: PurePath) -> bool:
         """To Jekyll, any other folder whose name starts with _ is no part of the site."""

@@ -44,8 +44,6 @@ _TERM_FIELDS = {
     "wp:term": ("term_slug", "term_name", "term_description", "term_parent"),
 }
 _NOT_TOPICS = {"nav_menu", "post_format", "wp_theme", "wp_template_part_area", "link_category"}
-
-
 _DESCRIPTIONS = "_yoast_wpseo_metadesc", "rank_math_description", "_aioseo_description"
 _FEEDS = {"feed": "/feed.xml", "feed/rss2": "/feed.xml", "feed/atom": "/atom.xml"}
 

@@ -21,8 +21,6 @@ _BLOCK = re.compile(
     r"|blockquote|pre|address|figure|figcaption|section|form)\b",
     re.IGNORECASE,
 )
-
-
 _SHORTCODE = re.compile(
     r"(?<!\[)\[(/?)([a-z][\w-]*)((?:[ =][^\[\]<>]*)?)\](?!\])|\[(\[[a-z][^\[\]]*\])\]"
 )

@@ -68,7 +68,7 @@ class Bodies:
             body = to_markdown(body, left)
         else:
             body = dialects.without_mdx(body, left) if path.suffix == ".mdx" else body
-            body = dialects.without_kramdown(body) if generator is Generator.JEKYLL else body
+            body = dialects.without_kramdown(body, left) if generator is Generator.JEKYLL else body
             body = body if generator is Generator.UNKNOWN else dialects.with_dollars(body)
             body = without_html(body, left, shows_blocks=self._site.shows_html)
             body = dialects.with_callouts(dialects.with_code_titles(body), left)
@@ -169,7 +169,7 @@ class Bodies:
         finally:
             self._within.pop()
         # A filter could cut a comment open.
-        text = without_comments(dialects.without_kramdown(text))
+        text = without_comments(dialects.without_kramdown(text, self._left))
         is_converted = self._path.suffix == ".html" != file.suffix
         return markdown_to_html(text) if is_converted else f"\n\n{text}\n\n"
 
@@ -247,6 +247,9 @@ class Bodies:
         if file and (address := self._address(file)):
             return address + rest
         if file and file.suffix not in _PAGES:
+            if self._site.withholds(file):
+                self._missing.append(url)
+                return url
             new = blocks.destination(local if served == path or not served else served + rest)
             post.files[new] = Source(file, old_path=served)
             return new
@@ -257,7 +260,8 @@ class Bodies:
     def _file(self, name: str, served: str) -> Path | None:
         """Look beside the page, and then wherever the site serves files from."""
         if alias := re.match(r"[@~]/", name):
-            return file_within(self._home, self._root / name[alias.end() :])
+            top = self._home / "src" if self._site.generator is Generator.ASTRO else self._root
+            return file_within(self._home, top / name[alias.end() :])
         places = [] if name.startswith("/") else [self._path.parent / name]
         top = Path(self._site.content_of(self._path))
         places += [top / name.lstrip("/")] if name.endswith(".md") else []

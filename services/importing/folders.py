@@ -18,6 +18,7 @@ from domain.importing.frontmatter import FrontMatter
 from domain.importing.markdown import cascaded, read_post
 from domain.importing.posts import Found, Moved, Post, Skipped, addresses_in, attempt
 from domain.importing.sites import Generator
+from domain.importing.static_pages import as_page
 from domain.publishing.paths import split_path, stored_path
 from services.importing.bodies import Bodies
 from services.importing.site_settings import file_within, read_data, read_text, site_around
@@ -28,8 +29,6 @@ _TEMPLATES = {".njk", ".liquid"}
 _LISTS = re.compile(r"\b(?:collections|pagination)\b|permalink.*\.(?!html)\w+\W*$", re.MULTILINE)
 """A template with this makes lists, or a file that is no page."""
 _NOT_CONTENT = {"node_modules", "_site", "_includes", "_layouts", "_data", "_sass"}
-
-
 _FEEDS = {
     Generator.JEKYLL: ["rss.xml", "feed"],
     Generator.HUGO: ["index.xml"],
@@ -60,6 +59,8 @@ class Folder:
         where = self._where(path)
         if path.is_dir():
             return [Skipped("links to folders", where=where)]
+        if not path.resolve().is_relative_to(self._site.home):
+            return [Skipped("links to files outside the site", where=where)]
         if path.suffix.lower() in _OTHER_MARKUP:
             return [Skipped(f"{path.suffix.lower()} files", where=where)]
         return attempt(where, self._read, path)
@@ -68,7 +69,7 @@ class Folder:
         return os.path.relpath(path, self._top)
 
     def _read(self, path: Path) -> Iterator[Found]:
-        text = read_text(path)
+        text = self._text(path)
         if what := self._not_a_page(path, text):
             yield Skipped(what, where=self._where(path))
             return
@@ -86,19 +87,25 @@ class Folder:
         yield from (each for each in moved if each.path not in self._moved)
         self._moved.update(each.path for each in moved)
 
+    def _text(self, path: Path) -> str:
+        """A static HTML page of Jekyll's gets the front matter that it would have had."""
+        text = read_text(path)
+        if not (self._is_static(path, text) and self._site.serves(path)):
+            return text
+        return as_page(text, "/" + path.relative_to(self._site.root).as_posix()) or text
+
+    def _is_static(self, path: Path, text: str) -> bool:
+        is_bare = path.suffix == ".html" and not text.startswith("---")
+        is_post = {"_posts", "_drafts"} & set(path.parts)
+        return is_bare and self._site.generator is Generator.JEKYLL and not is_post
+
     def _not_a_page(self, path: Path, text: str) -> str | None:
         generator = self._site.generator
         if path.suffix in _TEMPLATES and generator is not Generator.ELEVENTY:
             return f"{path.suffix} files"
         if path.suffix in _TEMPLATES and _LISTS.search(text):
             return "templates of lists and feeds"
-        is_static = path.suffix == ".html" and not text.startswith("---")
-        is_post = {"_posts", "_drafts"} & set(path.parts)
-        return (
-            "static HTML files"
-            if is_static and generator is Generator.JEKYLL and not is_post
-            else None
-        )
+        return "static HTML files" if self._is_static(path, text) else None
 
     def _post(self, path: Path, text: str) -> Post | Skipped:
         given, is_hidden = self._inherited(path)
@@ -109,8 +116,10 @@ class Folder:
 
     def _other(self, path: Path) -> Post | None:
         """A post that another refers to, without its text."""
+        if not path.resolve().is_relative_to(self._site.home):
+            return None
         try:
-            found = self._post(path, read_text(path))
+            found = self._post(path, self._text(path))
         except Refusal:
             return None  # it is reported in its own turn
         if isinstance(found, Skipped):
@@ -228,11 +237,9 @@ class Folder:
             "404",
         ):
             return False
-        if generator is Generator.ASTRO and path.relative_to(self._site.root).parts[0] not in {
-            "content",
-            "data",
-            "pages",
-        }:
+        if generator is Generator.ASTRO and not (
+            {*self._site.folders(path)[:1]} & {"content", "data", "pages"}
+        ):
             return False
         if path.suffix == ".html":
             if generator is Generator.HUGO or {"_posts", "_drafts"} & set(path.parts):

@@ -43,6 +43,14 @@ def _astro(root: Path, _: Path) -> Site | None:
         if re.fullmatch(r"[^\[]*\[(?:\.\.\.)?(?:slug|id|post)\](?:/index)?\.astro", route):
             for name in re.findall(r"""getCollection\(\s*["'](\w+)""", read_text(page)):
                 site.routes.setdefault(name, route.partition("[")[0])
+    declared = _script(root / "src", "content.config") or _script(root / "src/content", "config")
+    parts = re.split(r"(\w+)\s*[=:]\s*defineCollection\b", declared)
+    for variable, definition in zip(parts[1::2], parts[2::2], strict=True):
+        base = (root / _option(definition, "base")).resolve()
+        renamed = re.search(rf"""([\w-]+)["']?\s*:\s*{variable}\s*[,}}]""", declared)
+        if root in base.parents and not base.is_relative_to(pages):
+            site.collections[base] = renamed[1] if renamed else variable
+            site.root = site.root if base.is_relative_to(root / "src") else root
     return site
 
 
