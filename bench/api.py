@@ -67,6 +67,17 @@ def measure_peer(pg: Postgres, name: str) -> dict[str, Figures]:
         return {w: measure(url, folder / f"{w}.graphql", pid, ENTRIES, key) for w in workloads}
 
 
+def measure_large_peer(pg: Postgres) -> Figures:
+    folder, database = HERE / "peers/postgraphile", "postgraphile_large"
+    if not pg.has(database):
+        pg.fresh("loading", "postgraphile")
+        for statement in ((folder / "multiply.sql").read_text(), "vacuum analyze"):
+            pg.sql(statement, "loading")
+        pg.sql(f"alter database loading rename to {database}")
+    with serving_peer(pg, "postgraphile", database) as (url, pid):
+        return measure(url, folder / "entry.graphql", pid, 10 * ENTRIES)
+
+
 @contextmanager
 def publishing(url: str, authorization: str, rate: int) -> Iterator[None]:
     """Publish a new body at a steady rate, and fail if that rate is not kept."""
@@ -168,29 +179,30 @@ def main() -> None:
         ours |= measure_masthead(pg, ENTRIES, ["publish"])
         peers["payload"] = measure_peer(pg, "payload")
         ours |= measure_masthead(pg, ENTRIES, [f"{name} twice" for name in SCALED])
-        large = measure_masthead(pg, 100_000, ["feed", "entry", "publish"]) if options.large else {}
+        large = measure_masthead(pg, 100_000, ["publish", "feed", "entry"]) if options.large else {}
+        large_peer = measure_large_peer(pg) if large else None
 
     reads = peers["postgraphile"]
     rows = [
-        row("feed", ours["feed"], "PostGraphile", reads["feed"], "3×"),
-        row("entry", ours["entry"], "PostGraphile", reads["entry"], "2×"),
-        row("entry, nothing cached", ours["entry cold"], "PostGraphile", reads["entry"], "none"),
-        row("feed, nothing cached", ours["feed cold"], "PostGraphile", reads["feed"], "1×"),
+        row("feed", ours["feed"], "PostGraphile", reads["feed"], "5×"),
+        row("entry", ours["entry"], "PostGraphile", reads["entry"], "3×"),
+        row("entry, nothing cached", ours["entry cold"], "PostGraphile", reads["entry"], "2×"),
+        row("feed, nothing cached", ours["feed cold"], "PostGraphile", reads["feed"], "2×"),
         row(
             "feed, 50 publishes a second", ours["feed busy"], "itself, quiet", ours["feed"], "0.7×"
         ),
-        row("publish", ours["publish"], "Directus", peers["directus"]["publish"], "2×"),
+        row("publish", ours["publish"], "Directus", peers["directus"]["publish"], "3×"),
         row("publish", ours["publish"], "Payload", peers["payload"]["publish"], "2×"),
         row("editor's list", ours["desk"], "stock executor", ours["desk stock"], "4×"),
     ]
     for name in SCALED:
         twice = ours[f"{name} twice"]
         rows.append(row(f"{name}, 2 workers", twice, "itself, 1", ours[name], "none"))
-    if large:
+    if large_peer:
         rows += [
             row("feed, 100,000", large["feed"], "itself, 10,000", ours["feed"], "0.67×"),
             row("publish, 100,000", large["publish"], "itself, 10,000", ours["publish"], "0.67×"),
-            row("entry, 100,000", large["entry"], "PostGraphile, 10,000", reads["entry"], "1×"),
+            row("entry, 100,000", large["entry"], "PostGraphile, 100,000", large_peer, "2×"),
         ]
     header = ["Workload", "Masthead /s", "Against", "Its /s", "Ratio", "Goal", "p99 ms", "RSS MB"]
     print_table(header, rows)

@@ -73,6 +73,28 @@ def release(api: Api, size: int) -> list[object]:
     return [f"a release of {size}", f"{together:.0f}", f"{together / singly:.2f}× one by one", "1×"]
 
 
+def bulk_edit(api: Api, size: int) -> list[object]:
+    """Against publishing the same new bodies one by one."""
+    bodies = [make_entries.body(rng) for _ in range(size)]
+    upsert = """mutation($slug: String!, $body: String) {
+        upsertEntry(slug: $slug, content: {body: $body}, publish: true) { id } }"""
+    create = """mutation($slug: String, $body: String) {
+        createEntry(content: {slug: $slug, body: $body, terms: [{name: "Bulk"}]}, publish: true) {
+            id } }"""
+    for n in range(size):
+        api(create, slug=f"bulk-{n}", body="First")
+    singly = sum(api.ms(upsert, slug=f"bulk-{n}", body=body) for n, body in enumerate(bodies))
+    edit = """mutation($confirm: String) { bulkEdit(filter: {term: "bulk"}, name: "B",
+        change: {replace: {find: "the", replaceWith: "one"}}, confirm: $confirm) { checksum } }"""
+    together = api.ms(edit, confirm=api(edit)["checksum"])
+    return [
+        f"a bulk edit of {size}",
+        f"{together:.0f}",
+        f"{together / singly:.2f}× one by one",
+        "0.33×",
+    ]
+
+
 def scheduled(api: Api, size: int) -> list[object]:
     ids = [api(f'{{ entry(slug: "entry-{n + 1}") {{ id }} }}')["id"] for n in range(size)]
     due = datetime.now(UTC) + timedelta(seconds=3)
@@ -122,7 +144,7 @@ def main() -> None:
         ) as http:
             api = Api(http)
             rows = [*lists(api), release(api, 50 if quick else 500), *long_texts(api)]
-            rows.append(scheduled(api, 50))
+            rows += bulk_edit(api, 50 if quick else 500), scheduled(api, 50)
     print_table(["One request at a time", "ms", "Ratio", "Goal"], rows)
 
 

@@ -4,11 +4,12 @@ import argparse
 import asyncio
 import json
 import statistics
+from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from bench import make_entries
-from bench.everything import tour
+from bench.everything import team_tour, tour
 from bench.everything.stopwatch import FIELDS, Stopwatch
 from bench.harness import WORK, Postgres, masthead, postgres, print_table
 from tests.support.gateway import http_client
@@ -72,13 +73,16 @@ async def time_all(pg: Postgres, entries: int) -> dict[str, float]:
             token = command.token()
             async with http_client(command.serve("--no-tasks").url) as http:
                 http.headers["Authorization"] = f"Bearer {token}"
-                http.timeout, call = 300, Stopwatch(http)
+                http.timeout, call = 300, Stopwatch(http, defaultdict(list))
                 for n in range(ROUNDS):
                     slug, term = f"entry-{rng.randint(1, entries)}", f"term-{rng.randint(1, 200)}"
                     await tour.read(call, slug, term)
                     await tour.read_channels(call, term)
                     await tour.browse(call, slug, term)
                     await tour.edit(call, n, term)
+                    await team_tour.collaborate(call, n, slug, term)
+                    await team_tour.use_files(call, n)
+                    await team_tour.edit_many(call, n)
                     await tour.administer(call, n)
                     await tour.use_other_services(call, n, sources)
                 await call("clearChannelHistory")
@@ -88,7 +92,7 @@ async def time_all(pg: Postgres, entries: int) -> dict[str, float]:
             (export := WORK / "export.jsonl").unlink(missing_ok=True)
             for arguments in (
                 *(["check"], ["migrate"], ["schema"], ["reindex"], ["token", "revoke", "alice"]),
-                *(["import", post], ["export", export]),
+                *(["import", post], ["export", export], ["settings", "show"]),
             ):
                 await call.command(command, *arguments)
             export.unlink()

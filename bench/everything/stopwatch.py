@@ -15,6 +15,7 @@ from tests.support.processes import Masthead
 
 SCHEMA = build_schema()
 FIELDS = SCHEMA.query_type.fields | SCHEMA.mutation_type.fields
+Times = defaultdict[str, list[float]]
 
 
 def needs_nothing(field: GraphQLField) -> bool:
@@ -35,9 +36,9 @@ def selection(type: Any, depth: int) -> str:
 
 
 class Stopwatch:
-    def __init__(self, http: httpx.AsyncClient) -> None:
+    def __init__(self, http: httpx.AsyncClient, times: Times) -> None:
         self.http = http
-        self.times: defaultdict[str, list[float]] = defaultdict(list)
+        self.times = times
 
     @contextmanager
     def timing(self, label: str) -> Iterator[None]:
@@ -73,6 +74,12 @@ class Stopwatch:
             response = await self.http.get(path or label)
         assert response.is_success, (path, response)
 
+    async def post(self, path: str, **request: Any) -> httpx.Response:
+        with self.timing(f"POST {path}"):
+            response = await self.http.post(path, **request)
+        assert response.is_success, (path, response.text)
+        return response
+
     async def command(self, command: Masthead, *arguments: object) -> None:
-        with self.timing(f"masthead {arguments[0]}"):
+        with self.timing(" ".join(["masthead", *(a for a in arguments if isinstance(a, str))])):
             await asyncio.to_thread(command.run, *arguments)

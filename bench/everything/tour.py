@@ -8,6 +8,9 @@ from bench.everything.stopwatch import SCHEMA, Stopwatch, needs_nothing
 from tests.support.peers import Sources
 
 LATER = "2040-01-01T00:00:00Z"
+SEARCH_BY_MCP = {"jsonrpc": "2.0", "id": 1, "method": "tools/call"} | {
+    "params": {"name": "search", "arguments": {"text": "harbour"}}
+}
 rng = random.Random(3)
 
 
@@ -30,6 +33,7 @@ async def read(call: Stopwatch, slug: str, term: str) -> None:
     await call("routingReport", item=item)
     for name in ("feed", "entries"):
         await call(name, term=term)
+        await call(name, "a filter, by title", filter={"term": term}, orderBy=[{"by": "title"}])
         await call(name, type="page")
         await call(name, vocabulary="category")
     await call("entries", state="DRAFT")
@@ -61,6 +65,10 @@ async def browse(call: Stopwatch, slug: str, term: str) -> None:
         await call.get(path)
     for path in ("/healthz", "/readyz", "/metrics", "/console", "/_theme/site.css", "/?page=40"):
         await call.get(path)
+    for path in ("/browse", "/browse/tag", "/browse/2020/03"):
+        await call.get(path)
+    await call.get("/search", f"/search?q={rng.choice(make_entries.NOUNS)}")
+    await call.post("/mcp", json=SEARCH_BY_MCP, headers={"Accept": "application/json"})
     await call.get("a page", f"/posts/{slug}")
     await call.get("a type's list", "/browse/post")
     await call.get("a term's list", f"/browse/tag/{term}")
