@@ -18,7 +18,9 @@ async def collaborate(admin: Stopwatch, n: int, slug: str, term: str) -> None:
         call = Stopwatch(http, admin.times)
         secret = link["url"].rpartition("/")[2].rpartition("=")[2]
         await call.post("/console/link", json={"link": secret})
-        await call.post("/console/password", json={"link": secret, "password": PASSWORD, "name": f"Writer {n}"})
+        await call.post(
+            "/console/password", json={"link": secret, "password": PASSWORD, "name": f"Writer {n}"}
+        )
         await call.post("/console/sign-in", json={"email": email, "password": PASSWORD})
         sessions = await call("sessions")
         await call("endSession", id=next(each["id"] for each in sessions if not each["isCurrent"]))
