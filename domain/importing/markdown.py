@@ -50,7 +50,7 @@ def read_post(
     if place.is_section and not body.strip():
         return Skipped("section indexes without text")
     if not (body.strip() or title or matter.get("redirect_to")):
-        return Skipped("empty files")
+        return Skipped("empty files", where=where if matter.is_present else "")
     if site.generator is Generator.JEKYLL and place.is_page and not matter.is_present:
         return Skipped("files that Jekyll does not render")
 
@@ -87,6 +87,9 @@ def read_post(
         ),
         warnings=warnings,
     )
+    is_routed = bool({*place.folders[1:2]} & {*site.routes})
+    if route := None if is_routed else site.shown_at.get(path):
+        post.is_page, post.changes["title"] = True, title or place.name.capitalize()
     post.keeps_slug = bool(slug) or not site.is_translation(place)
     _restrict(post, matter)
     matter.take("render_with_liquid")
@@ -94,13 +97,15 @@ def read_post(
     post.draft |= not site.serves(path) or matter.get("permalink") is False
     if site.generator is Generator.JEKYLL and not (place.is_page or date or post.draft):
         post.keep_back("It has no date, without which Jekyll serves no post")
-    if site.routes and place.folders[0] != "pages" and not {*place.folders[1:2]} & {*site.routes}:
+    if site.routes and place.folders[0] != "pages" and not (is_routed or route):
         post.keep_back("No route that was found gives its collection pages")
     # A whole URL is a link to elsewhere, and stays among the fields.
     keys = [key for key in ("permalink", "url", "path") if "://" not in str(matter.get(key))]
     _locate(
         post, matter, site, place, matter.first(*keys), slug, _shown_date(site, own_date, local)
     )
+    if route:
+        post.old_paths = [f"{site.prefix}/{route}/"]
     pictures = (_picture(matter.get(key)) for key in _PICTURE_KEYS)
     picture = {"image": image} if (image := next(filter(None, pictures), "")) else {}
     post.changes |= {

@@ -144,7 +144,8 @@ def _common(name: str, given: dict[str, str], inner: str, is_paired: bool) -> st
     if name == "details" and is_paired:
         summary = given.get("summary") or given.get("title") or first or "Details"
         return f"<details><summary>{summary}</summary>\n\n{inner.strip()}\n\n</details>\n"
-    if name in blocks.TONES and is_paired:
+    if name in blocks.TONES and (is_paired or "text" in given):
+        inner = inner or given.get("text", "")
         kind = given.get("type") or given.get("color") or first or name
         return f"\n{blocks.callout(kind, given.get('title', second))}\n{inner.strip()}\n:::\n"
     return None

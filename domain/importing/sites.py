@@ -74,6 +74,8 @@ class Site:
     """The folder under which Astro serves each collection."""
     collections: dict[PurePath, str] = field(default_factory=dict)
     """The name of the collection that Astro loads from each folder."""
+    shown_at: dict[PurePath, str] = field(default_factory=dict)
+    """The route of the `.astro` page that imports a Markdown file and shows it."""
 
     @property
     def zone(self) -> tzinfo:

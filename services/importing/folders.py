@@ -171,7 +171,9 @@ class Folder:
             lists += [old(f"{home}/authors")] if post.authors else []
         for name, route in site.routes.items():
             if name in place.folders[1:2]:
-                lists.append(old(f"{home}/{route}".rstrip("/"), section=post.type))
+                lists += (
+                    old(f"{home}/{top}".rstrip("/"), section=post.type) for top in (route, name)
+                )
         for each in {each.path: each for each in lists}.values():
             self._listed[each.path] += 1
             page, rest = divmod(self._listed[each.path] - 1, site.page_size)

@@ -151,7 +151,7 @@ class Import:
             }
             each.content = each.content.model_copy(update=settled)
             self._claimed.add(each.entry_id)
-        self._choose_redirects(plans)
+        self._choose_redirects(plans, await self._owners(plans))
         writers = (self._write(plans[n::WRITERS]) for n in range(min(WRITERS, len(plans))))
         for result in await asyncio.gather(*writers, return_exceptions=True):
             if result:
@@ -256,7 +256,15 @@ class Import:
         self._taken.add(path)
         return slug
 
-    def _choose_redirects(self, plans: list[Plan]) -> None:
+    async def _owners(self, plans: list[Plan]) -> dict[str, str | None]:
+        """The entry that each old address of a mended post leads to now."""
+        if not (paths := [path for each in plans if each.head for path in each.old_paths]):
+            return {}
+        read, store = self._product.read, self._product.store(PathStore)
+        moved = {path: each.entry_id for path, each in (await read(store.find, paths)).items()}
+        return {**moved, **await read(store.holders, paths)}
+
+    def _choose_redirects(self, plans: list[Plan], owners: dict[str, str | None]) -> None:
         """A post's own address comes before another post's alias of it."""
         wanted = [(n > 0, each, path) for each in plans for n, path in enumerate(each.old_paths)]
         for each in plans:
@@ -265,9 +273,10 @@ class Import:
             if path not in self._taken:
                 each.old_paths.append(path)
                 self._taken.add(path)
-            elif path != self._path(each) and not each.head:
+            elif path != self._path(each) and owners.get(path) != each.entry_id:
+                by = f" by {owners[path]}" if owners.get(path) else ""
                 each.post.warnings.append(
-                    f"Skipped the redirect from {path!r}: that path is in use."
+                    f"Skipped the redirect from {path!r}: that path is in use{by}."
                 )
 
     async def _write(self, plans: list[Plan]) -> None:

@@ -19,6 +19,7 @@ PARSERS: dict[str, Callable[[str], Any]] = {
     ".yml": yaml.safe_load,
     ".json": json.loads,
 }
+_SHOWN_FILE = r"""(?m)^import .*\bContent\b.* from ["'](\.[^"']+\.mdx?)["']"""
 _HUGO_PARTS = "params", "languages", "permalinks", "markup", "frontmatter", "cascade", "taxonomies"
 
 
@@ -36,13 +37,20 @@ def site_around(folder: Path) -> Site:
 def _astro(root: Path, _: Path) -> Site | None:
     if not (script := _script(root, "astro.config")):
         return None
-    settings = {"url": _option(script, "site"), "baseurl": _option(script, "base")}
+    settings: dict[str, Any] = {"url": _option(script, "site"), "baseurl": _option(script, "base")}
     site, pages = Site(root / "src", Generator.ASTRO, settings), root / "src/pages"
     for page in sorted(pages.rglob("*.astro"), key=lambda page: "slug" not in str(page)):
         route = page.relative_to(pages).as_posix()
         if re.fullmatch(r"[^\[]*\[(?:\.\.\.)?(?:slug|id|post)\](?:/index)?\.astro", route):
             for name in re.findall(r"""getCollection\(\s*["'](\w+)""", read_text(page)):
                 site.routes.setdefault(name, route.partition("[")[0])
+        elif found := re.fullmatch(r"([^\[]*)\[(?:\.\.\.)?(tag|category)\].*", route):
+            plural = site.taxonomies[found[2]]
+            settings.setdefault("permalinks", {})[plural] = f"{found[1]}:slug"
+        elif "[" not in route and (name := re.sub(r"(?:/?\bindex)?\.astro$", "", route)):
+            shown = re.findall(_SHOWN_FILE, read_text(page))
+            if len(shown) == 1 and "/_" not in f"/{name}":
+                site.shown_at[(page.parent / shown[0]).resolve()] = name
     declared = _script(root / "src", "content.config") or _script(root / "src/content", "config")
     parts = re.split(r"(\w+)\s*[=:]\s*defineCollection\b", declared)
     for variable, definition in zip(parts[1::2], parts[2::2], strict=True):

@@ -1,6 +1,6 @@
 """Finding or making the terms that an import names, each once."""
 
-from domain.content.terms import TermRef, TermRequest, name_key
+from domain.content.terms import TermRef, TermRequest
 from domain.core.actors import Actor
 from domain.core.validation import parse, require_storable
 from domain.importing.posts import Topic
@@ -28,11 +28,9 @@ class Terms:
         return self.known[topic]
 
     async def _ensure(self, request: TermRequest) -> TermRef:
-        if self._dry_run:
-            slug = request.slug or name_key(request.name or "")
-            return TermRef(
-                id=f"{request.vocabulary}/{slug}", vocabulary=request.vocabulary, slug=slug
-            )
         async with self._product.transaction(self._actor) as unit:
+            if self._dry_run:
+                named = request.model_dump(include={"vocabulary", "name", "slug"})
+                return (await taxonomy.propose(unit, [named]))[0]
             (term,) = await taxonomy.ensure(unit, [request])
         return term.ref

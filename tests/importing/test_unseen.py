@@ -57,6 +57,7 @@ def test_what_hugo_does_not_show(write):
     body = (
         "{{< rem >}}Secret{{< /rem >}} {{< box >}}One{{< /box >}}\n\n<div>\nSecret\n\nTwo\n</div>"
         "\n\n## Three {.wide #own}\n\n## Four {.wide}"
+        '\n\n{{< callout type="tip" text="Five" >}}'
     )
     files = {
         "hugo.toml": "",
@@ -65,8 +66,9 @@ def test_what_hugo_does_not_show(write):
         "content/posts/a.md": post("title: A", body),
     }
     rendered = shown(posts_in(write(files))["a"].changes["body"])
-    assert rendered.text == "One Two Three Four"
+    assert rendered.text.split() == ["One", "Two", "Three", "Four", "Five"]
     assert 'id="own"' in rendered.html
+    assert "<aside" in rendered.html
 
 
 async def test_comments_beside_the_body(bring, write):
@@ -131,6 +133,35 @@ def test_a_collection_of_astro_outside_src(write):
         "tide": (["/post/tide/"], False),
     }
     assert found["tide"].published_at.year == 2020
+
+
+async def test_pages_and_lists_of_astro(bring, write, gateway):
+    files = {
+        "astro.config.mjs": "export default {}",
+        "src/pages/post/[slug].astro": 'await getCollection("posts")',
+        "src/pages/tag/[tag].astro": "",
+        "src/pages/me.astro": 'import { Content as Text } from "../content/about.md";',
+        "src/content/about.md": "All about us",
+        "src/content/posts/tide.md": post("title: Tide\ndate: 2020-01-02\ntags: [sea]"),
+    }
+    await bring(write(files))
+    assert "All about us" in await page(gateway, "/me/")
+    assert "Tide" in await page(gateway, "/tag/sea/")
+    assert "Tide" in await page(gateway, "/posts/")
+
+
+async def test_updating_names_an_address_that_another_entry_holds(bring, write):
+    files = {
+        "a.md": post("title: A\ndate: 2020-01-01\naliases: [/one]\ntags: [Sea]"),
+        "b.md": post("title: B\ndate: 2020-01-01\naliases: [/two]"),
+    }
+    first = await bring(write(files))
+    root = write({"b.md": post("title: B\ndate: 2020-01-01\naliases: [/two, /one]", "New")})
+    rehearsal = await bring(root, update=True, dry_run=True)
+    result = await bring(root, update=True)
+    assert rehearsal.counts == result.counts == "1 updated, 1 already imported"
+    held = f"Skipped the redirect from '/one': that path is in use by {first.entries['a']['id']}."
+    assert rehearsal.err == result.err == f"warning: b.md: {held}\n"
 
 
 def test_cards_of_ghost():
