@@ -2,18 +2,23 @@
 
 import asyncio
 import re
+import shlex
+import shutil
 import tomllib
 
+import httpx
 import pytest
 from graphql import OperationType, get_operation_ast, parse, validate
 
+from app.cli import cli
 from app.commands import importing
 from app.config import AppConfig
 from app.graphql.schema import build_schema
 from tests.support.cases import ROOT
+from tests.support.processes import Masthead
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-SHAPES_THE_API = {"types", "vocabularies", "gate", "search", "network"}
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
+SHAPES_THE_API = {"types", "vocabularies", "gate", "opensearch", "languages", "webhooks"}
 
 
 def blocks(page, language):
@@ -30,8 +35,16 @@ def settings_of(page):
     return merged
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-async def test_examples_work_and_links_lead_somewhere(page, launch):
+def leaves(value):
+    for key, each in value.items() if isinstance(value, dict) else enumerate(value):
+        yield from leaves(each) if isinstance(each, dict | list) else [(key, each)]
+
+
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+
+
+@each_page
+def test_links_lead_somewhere(page):
     for target, anchor in re.findall(
         r"\]\((?!http)([^)#]*)#?([^)]*)\)", re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text())
     ):
@@ -41,22 +54,55 @@ async def test_examples_work_and_links_lead_somewhere(page, launch):
             headings = re.findall(r"^#+ (.*)", linked.read_text(), re.M)
             assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
 
+
+def test_the_manuals_index_has_every_page():
+    index = ROOT / "docs/README.md"
+    linked = {index.parent / each for each in re.findall(r"\]\(([^)#]*)", index.read_text())}
+    assert {page for page in PAGES if page.is_relative_to(index.parent)} - linked == {index}
+
+
+@each_page
+def test_commands_are_ones_that_masthead_takes(page):
+    for line in re.findall(r"^(?:\S*/)?masthead (.*)", "".join(blocks(page, "sh")), re.M):
+        cli.parse_args(shlex.split(line, comments=True), exit_on_error=False)
+
+
+@each_page
+async def test_settings_and_operations_work(page, launch):
+    """In a how-to, every operation runs, with what earlier ones gave as its variables."""
     settings = {key: value for key, value in settings_of(page).items() if key in SHAPES_THE_API}
     if not (examples := blocks(page, "graphql")):
         return
     for type in settings.get("types", {}).values():
         type.pop("melding", None)
     gateway = await launch(**settings, work=False)  # with no tasks, nothing is sent
+    known = {}
     for example in examples:
         document = parse(example)
         assert validate(build_schema(gateway.product.config), document) == []
         operation = get_operation_ast(document)
-        if (
-            operation.operation is not OperationType.SUBSCRIPTION
-            and not operation.variable_definitions
-            and "…" not in example
-        ):
-            await gateway.admin(example)
+        names = [each.variable.name.value for each in operation.variable_definitions or ()]
+        is_whole = operation.operation is not OperationType.SUBSCRIPTION and "…" not in example
+        if page.parent.name == "how-to" or (is_whole and not names):
+            answer = (await gateway.admin.post(example, **{n: known[n] for n in names})).json()
+            assert "errors" not in answer, answer
+            known.update(leaves(answer["data"]))
+
+
+@pytest.mark.own_tables
+def test_the_guide_to_moving_in(database_url, prefix, tmp_path):
+    page, samples = ROOT / "docs/how-to/move-in.md", ROOT / "tests/importing/samples"
+    shutil.copytree(samples / "boxes", tmp_path / "site")
+    shutil.copy(samples / "gallery/export.xml", tmp_path / "wordpress.xml")
+    shutil.copy(samples / "bare-urls/ghost.json", tmp_path)
+    for folder in ("uploads", "content"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "masthead.toml").write_text("".join(blocks(page, "toml")))
+    with Masthead(tmp_path, DATABASE_URL=database_url, MASTHEAD_PREFIX=prefix) as masthead:
+        server = masthead.serve()
+        for line in "".join(blocks(page, "sh")).splitlines():
+            masthead.run(*shlex.split(line)[1:])
+        assert httpx.get(f"{server.url}/posts/bilge-pump", trust_env=False).is_success
 
 
 @pytest.mark.port
