@@ -99,57 +99,59 @@ async def outside_work(desk, why, own):
 
 
 def calls(ids):
-    """Every root field, with each outside id in turn in all its arguments that take an id."""
+    """Every root field, with each id in turn in all its arguments that need an id."""
     for root in (SCHEMA.query_type, SCHEMA.mutation_type, SCHEMA.subscription_type):
+        is_query = root is SCHEMA.query_type
         for name, field in root.fields.items():
             takes_id = [k for k, a in field.args.items() if str(a.type) in {"ID", "ID!"}]
             given = {k: sample(a.type) for k, a in field.args.items() if is_required_argument(a)}
             given |= {"first": "5"} if "first" in field.args else {}
-            selection = everything(field.type, 2 if root is SCHEMA.query_type else 0)
-            required = [k for k in takes_id if k in given] or takes_id[:1]
-            cases = [dict.fromkeys(required, f'"{id}"') for id in ids if required]
-            for case in cases + [{}] * (root is SCHEMA.query_type):
-                arguments = " ".join(f"{k}: {v}" for k, v in (given | case).items())
-                call = f"{name}({arguments})" if arguments else name
-                yield root.name, name, f"{root.name.lower()} {{ {call} {selection} }}"
+            named = [k for k in takes_id if k in given] or takes_id[:1]
+            given |= dict.fromkeys(named, "$id")
+            arguments = " ".join(f"{k}: {v}" for k, v in given.items())
+            call = f"{name}({arguments})" if arguments else name
+            head = root.name.lower() + "($id: ID!)" * bool(named)
+            operation = f"{head} {{ {call} {everything(field.type, 2 * is_query)} }}"
+            for id in ids if named else [None] * is_query:
+                yield root.name, name, operation, id
 
 
 @pytest.mark.port
-@pytest.mark.parametrize("why", ["types", "terms", "languages"])
-async def test_no_field_shows_or_changes_what_is_outside_a_scope(desk, why):
+async def test_no_field_shows_or_changes_what_is_outside_a_scope(desk):
     gateway, client = desk.gateway, await scoped(desk.gateway, desk.scope)
     own = await client.create("Regatta", terms=desk.sailing)
-    outside = await outside_work(desk, why, own)
-    ids = [each["id"] for each in outside.values()]
+    *others, outside = [await outside_work(desk, why, own) for why in ("types", "languages", "terms")]
+    asked = [each["id"] for each in (*outside.values(), *(each["entry"] for each in others))]
+    releases = [each["release"]["id"] for each in (*others, outside)]
+    hidden = {each["id"] for work in (*others, outside) for each in work.values()}
 
     async def stored():
         return [await gateway.sql(f"select t::text from {{p}}_{t} t order by 1") for t in WRITES_TO]
 
     before, chief_sees = await stored(), set()
-    for root, name, operation in calls([*ids, own["id"]]):
+    for root, name, operation, id in calls([*asked, own["id"]]):
         if root == "Query":
-            answer = (await client.post(operation)).text
+            answer = (await client.post(operation, id=id)).text
             assert '"data"' in answer, answer
-            assert SECRET.lower() not in answer.lower(), operation
+            assert SECRET.lower() not in answer.lower(), (name, id)
             # The log of their own entry does say that it was put in a release.
-            known = operation + outside["release"]["id"] * (name == "auditLog")
-            assert not [id for id in ids if id in answer and id not in known], operation
-            if why == "terms" and SECRET in (await desk.chief.post(operation)).text:
+            known = {id, *releases * (name == "auditLog")}
+            assert not [each for each in hidden - known if each in answer], (name, id)
+            if name not in chief_sees and SECRET in (await desk.chief.post(operation, id=id)).text:
                 chief_sees.add(name)
-        elif own["id"] in operation:
+        elif id == own["id"]:
             continue
         elif root == "Mutation":
-            assert SECRET not in (answer := await client.post(operation)).text
-            assert "errors" in answer.json(), operation
+            assert SECRET not in (answer := await client.post(operation, id=id)).text
+            assert answer.json()["errors"][0]["extensions"]["status"] < 500, name
         else:
-            async with client.subscribe(operation) as subscription:
+            async with client.subscribe(operation, id=id) as subscription:
                 assert (await subscription.message())["type"] == "error"
     assert await stored() == before
-    if why == "terms":  # the walk would have noticed
-        assert chief_sees >= {
-            *("entry", "entries", "release", "releases", "reviewQueue", "scheduledJobs"),
-            *("revisionsCiting", "terms", "media", "mediaLibrary", "entriesUsing"),
-        }
+    assert chief_sees >= {  # so the walk would have noticed
+        *("entry", "entries", "release", "releases", "reviewQueue", "scheduledJobs"),
+        *("revisionsCiting", "terms", "media", "mediaLibrary", "entriesUsing"),
+    }
 
     lists = ["entries", "reviewQueue", "releases", "scheduledJobs", "mediaLibrary", "notifications"]
     counts = await client("{ " + " ".join(f"{name} {{ totalCount }}" for name in lists) + " }")
