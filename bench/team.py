@@ -57,7 +57,10 @@ def lists(pg: Postgres, url: str, admin: str) -> None:
             [
                 name,
                 f"{ask(http, token, COUNTED)['totalCount']:,}",
-                *(f"{ms[name, q]:.1f} ms, {ms[name, q] / ms['none', q]:.2f}×" for q in (DESK, COUNTED)),
+                *(
+                    f"{ms[name, q]:.1f} ms, {ms[name, q] / ms['none', q]:.2f}×"
+                    for q in (DESK, COUNTED)
+                ),
             ]
             for name, token in tokens.items()
         ]

@@ -16,10 +16,12 @@ from starlette.types import Receive, Scope, Send
 
 from app.console import token_route
 from app.site.responses import Document
+from domain.accounts.settings import MailConfig
 from domain.core.errors import Unavailable
 from domain.reading.settings import SiteConfig
 from services.accounts.oidc import issuer_of
 from services.content.product import Product
+from stores.accounts.people import PeopleStore
 
 STATIC = Path(__file__).parent / "static"
 _MEDIA_TYPES = {
@@ -73,6 +75,8 @@ class _Console:
             settings = {
                 "name": self._product.config.section(SiteConfig).name,
                 "issuer": await self._issuer(),
+                "hasAccounts": await self._has_accounts(),
+                "sendsMail": bool(self._product.config.optional(MailConfig)),
             }
             document = Document(orjson.dumps(settings), "application/json", _HEADERS)
         elif name in _FILES:
@@ -80,6 +84,12 @@ class _Console:
         else:
             raise HTTPException(404)
         await document.send(scope, send, time.time())
+
+    async def _has_accounts(self) -> bool:
+        """While the database is down, the console still opens, and offers every way in."""
+        with suppress(Unavailable):
+            return await self._product.read(self._product.store(PeopleStore).any_account)
+        return True
 
     async def _issuer(self) -> dict[str, str] | None:
         """While the issuer cannot be used, the console still takes tokens."""

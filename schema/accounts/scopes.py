@@ -4,16 +4,26 @@ from typing import Annotated
 
 import strawberry
 
+from domain.content import terms
+from domain.core import actors
 from domain.core.actors import Role
-from schema.core.fields import about, field, given
+from schema.content.terms import Term
+from schema.core.context import Info
+from schema.core.fields import about, field, given, relation
+from services.reading import reading
 
 strawberry.enum(Role, description="Each role may do all that the ones before it may.")
+
+
+async def _sections(root: list[actors.Scope], info: Info) -> list[list[terms.Term]]:
+    return await reading.terms_by_id(info.context.product, (each.terms or () for each in root))
 
 
 @strawberry.type(description="The entries to which a role is limited. Null allows any.")
 class Scope:
     types: list[str] | None = field("An entry is of one of these types.")
     terms: list[strawberry.ID] | None = field("It has one of these terms, or a descendant.")
+    sections: list[Term] = relation(_sections, "Those of its `terms` that still exist.")
     languages: list[str] | None = field("It is in one of these languages.")
 
 

@@ -1,5 +1,6 @@
 """Filtering: publications for readers, and heads for editors."""
 
+from functools import partial
 from typing import Any
 
 from domain.content.entries import Entry
@@ -7,7 +8,7 @@ from domain.core.actors import Actor, Role
 from domain.core.paging import Page, Window
 from domain.publishing.publications import PublicationRef
 from services.content.product import Product
-from services.search import filtering, ranking
+from services.search import filtering, ranking, scoped_lists
 from stores.content.entries import entry_from
 from stores.content.reach import reach_of
 from stores.publishing.publications import listed_ref
@@ -58,7 +59,10 @@ async def entries(product: Product, actor: Actor, window: Window, **asked: Any) 
     if wanted.order:
         return await _sorted(product, "entries", wanted, window)
     params = await _narrowed(product, wanted)
-    return await product.page(product.store(FinderStore).entries(*params), window, **params)
+    page = await product.page(product.store(FinderStore).entries(*params), window, **params)
+    if actor.scope and (actor.scope.terms or actor.scope.languages):
+        page.count = partial(scoped_lists.reused_count, product, params, page.count)
+    return page
 
 
 async def _sorted(product: Product, name: str, wanted: Criteria, window: Window) -> Page[Any]:
@@ -85,4 +89,6 @@ async def _narrowed(product: Product, wanted: Criteria) -> dict[str, Any]:
     """For a short page. A search asks for so many rows that the planner takes the index itself."""
     if wanted.text is not None or wanted.tag_sets or wanted.term_sets:
         wanted.ids = await product.read(product.store(FinderStore).few_ids, wanted)
+    if wanted.ids is None and (terms := wanted.reach.get("reach_terms")):
+        wanted.ids = await scoped_lists.few_under(product, terms)
     return wanted.params

@@ -14,7 +14,7 @@ PARAMS = ("reach_own", "reach_types", "reach_languages", "reach_terms")
 def reach_of(actor: Actor) -> dict[str, Any]:
     """The parameters of `within_reach`. None sets no limit."""
     scope = actor.scope or Scope()
-    terms = scope.terms and (*scope.terms, *scope.below)
+    terms = scope.terms and (*scope.terms, *sorted(scope.below))
     own = None if actor.has(Role.EDITOR) else actor.id
     return dict(zip(PARAMS, (own, scope.types, scope.languages, terms), strict=True))
 
@@ -23,8 +23,9 @@ def within_reach(entries: Table, given: Container[str] | None = None) -> ColumnE
     """With the names of the parameters that are `given`, it has only those, and can use indexes."""
     row = entries.c
     own, terms = param(row.owner, "reach_own"), param(row.head_terms, "reach_terms")
-    in_terms = row.head_terms.op("&&", is_comparison=True)(terms) & (
-        row.live.is_(None) | row.live_terms.op("&&", is_comparison=True)(terms)
+    in_terms = _opaque(
+        row.head_terms.bool_op("&&")(terms)
+        & (row.live.is_(None) | row.live_terms.bool_op("&&")(terms))
     )
     tests = [
         (own, (row.owner == own) | (row.assignee.is_not(None) & (row.assignee == own))),
@@ -33,6 +34,10 @@ def within_reach(entries: Table, given: Container[str] | None = None) -> ColumnE
         (terms, in_terms),
     ]
     if given is None:
-        # Opaque, or the planner would take it for selective and start by reading every entry.
-        return func.coalesce(and_(*(or_(limit.is_(None), test) for limit, test in tests)), false())
+        return _opaque(and_(*(or_(limit.is_(None), test) for limit, test in tests)))
     return and_(true(), *(test for limit, test in tests if limit.key in given))
+
+
+def _opaque(test: ColumnElement[bool]) -> ColumnElement[bool]:
+    """The planner would take its parts for independent, expect few rows, and read every entry."""
+    return func.coalesce(test, false())

@@ -7,6 +7,7 @@ import pytest
 from graphql import get_named_type, is_leaf_type, is_required_argument
 
 from domain.core.actors import Role
+from stores.search import finder
 from tests.accounts.test_access import SCHEMA, sample
 from tests.support import files
 from tests.support.client import Client
@@ -120,7 +121,9 @@ def calls(ids):
 async def test_no_field_shows_or_changes_what_is_outside_a_scope(desk):
     gateway, client = desk.gateway, await scoped(desk.gateway, desk.scope)
     own = await client.create("Regatta", terms=desk.sailing)
-    *others, outside = [await outside_work(desk, why, own) for why in ("types", "languages", "terms")]
+    *others, outside = [
+        await outside_work(desk, why, own) for why in ("types", "languages", "terms")
+    ]
     asked = [each["id"] for each in (*outside.values(), *(each["entry"] for each in others))]
     releases = [each["release"]["id"] for each in (*others, outside)]
     hidden = {each["id"] for work in (*others, outside) for each in work.values()}
@@ -282,3 +285,21 @@ async def test_an_assigned_author_edits_the_entry_until_it_is_taken_back(desk):
 async def test_a_scope_that_would_mislead_is_refused(gateway, role, scope, field):
     refusal = await gateway.admin.refusal_of("createToken", "", name="x", role=role, scope=scope)
     assert refusal["field"] == field
+
+
+async def test_a_broad_scopes_list_and_count_are_never_stale(desk, monkeypatch):
+    monkeypatch.setattr(finder, "FEW", 0)
+    client, chief = await scoped(desk.gateway, desk.scope), desk.chief
+
+    async def listed():
+        page = await client("{ entries { totalCount nodes { slug } } }")
+        return page["totalCount"], [each["slug"] for each in page["nodes"]]
+
+    await chief.create("Vote", terms=desk.politics)
+    assert await listed() == await listed() == (0, [])
+    one, two = [await chief.create(title, terms=desk.sailing) for title in ("One", "Two")]
+    assert await listed() == (2, ["two", "one"])
+    await chief.save(one, terms=desk.politics, publish=False)
+    assert await listed() == (1, ["two"])
+    await chief.mutate("deleteEntry", entryId=two["id"])
+    assert await listed() == (0, [])

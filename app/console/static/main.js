@@ -5,16 +5,16 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { erasePurgedCopies, sendAll } from "./editor/copies.js";
 import { graphql, post } from "./lib/api.js";
 import { closeDialogs } from "./lib/dialogs.js";
-import { useInterval } from "./lib/hooks.js";
+import { withFragments } from "./lib/fragments.js";
 import * as auth from "./lib/session.js";
 import { can, session } from "./lib/session.js";
-import { Empty, html, Loaded, Screen, toast, words } from "./lib/ui.js";
+import { Button, Empty, html, Loaded, Screen, toast, words } from "./lib/ui.js";
 import { Entries, Review, Schedule } from "./screens/entries.js";
-import { SignIn } from "./screens/sign-in.js";
+import { SignIn, UseLink } from "./screens/sign-in.js";
+import { Corner } from "./team/corner.js";
 
 const LAST_VIEWER = "masthead:viewer";
-const CHECK_MS = 15_000;
-const VIEWER = `query Viewer { viewer { id name role isPerson } }`;
+const VIEWER = `query Viewer { viewer { id name role isPerson scope { ...Limits } } }`;
 const PRODUCT = `query Product {
   vocabularies
   languages
@@ -46,7 +46,7 @@ function lazy(path, name) {
   };
 }
 
-/** @type {Record<string, { role: string, list: Function, one?: Function, label?: string }>} */
+/** @type {Record<string, { role: string, list: Function, one?: Function, label?: string, unscoped?: boolean, inCorner?: boolean }>} */
 const SECTIONS = {
   entries: { role: "AUTHOR", list: Entries, one: lazy("./editor/screen.js", "Editor") },
   review: { role: "AUTHOR", list: Review },
@@ -56,7 +56,7 @@ const SECTIONS = {
     list: lazy("./screens/releases.js", "Releases"),
     one: lazy("./screens/releases.js", "Release"),
   },
-  redirects: { role: "EDITOR", list: lazy("./screens/redirects.js", "Redirects") },
+  redirects: { role: "EDITOR", unscoped: true, list: lazy("./screens/redirects.js", "Redirects") },
   channels: {
     role: "READER",
     list: lazy("./screens/channels.js", "Channels"),
@@ -64,8 +64,11 @@ const SECTIONS = {
   },
   deliveries: { role: "ADMIN", list: lazy("./screens/deliveries.js", "Deliveries") },
   webhooks: { role: "ADMIN", list: lazy("./screens/webhooks.js", "Webhooks") },
+  team: { role: "ADMIN", list: lazy("./team/people.js", "Team") },
   tokens: { role: "ADMIN", list: lazy("./screens/tokens.js", "Tokens") },
   api: { role: "READER", list: Explorer, label: "API" },
+  inbox: { role: "AUTHOR", inCorner: true, list: lazy("./team/inbox.js", "Inbox") },
+  profile: { role: "READER", inCorner: true, list: lazy("./team/profile.js", "Profile") },
 };
 
 const Missing = () =>
@@ -74,8 +77,6 @@ const Missing = () =>
 function Console() {
   const [hash, setHash] = useState(location.hash);
   const main = useRef(null);
-  // Some screens ask for nothing, and would not learn that the token was revoked.
-  useInterval(() => graphql(VIEWER).catch(() => {}), CHECK_MS);
   useLayoutEffect(() => {
     const follow = () => {
       setHash(location.hash);
@@ -85,7 +86,9 @@ function Console() {
     return () => removeEventListener("hashchange", follow);
   }, []);
 
-  const open = Object.entries(SECTIONS).filter(([, { role }]) => can(role));
+  const open = Object.entries(SECTIONS).filter(
+    ([, { role, unscoped }]) => can(role) && !(unscoped && session.viewer.scope),
+  );
   const [path, search] = hash.slice(2).split("?");
   const [name, id] = (path || open[0][0]).split("/");
   const View = new Map(open).get(name)?.[id ? "one" : "list"] ?? Missing;
@@ -98,9 +101,9 @@ function Console() {
       <a class="brand" href="/" target="_blank" title="Open the site">
         <img src="${auth.BASE}/console/icon.svg" alt="" width="22" height="22" />${session.name}
       </a>
-      <nav aria-label="Sections">${open.map(link)}</nav>
-      <span class="viewer">${session.viewer.name} · ${session.viewer.role.toLowerCase()}</span>
-      <button class="quiet" onClick=${() => sendAll().then(() => signOut())}>Sign out</button>
+      <nav aria-label="Sections">${open.filter(([, { inCorner }]) => !inCorner).map(link)}</nav>
+      <${Corner} screen=${name} onRights=${() => start()} />
+      <${Button} kind="quiet" onClick=${() => leave().then(() => signOut())}>Sign out<//>
     </header>
     <main ref=${main} tabindex="-1">
       <${View} key=${hash} id=${id} params=${Object.fromEntries(new URLSearchParams(search))} />
@@ -115,22 +118,27 @@ function showSignIn(error) {
   show(html`<${SignIn} error=${error} start=${start} />`);
 }
 
+const leave = () => sendAll().then(auth.endSession);
+
 function signOut(error) {
+  if (error && !auth.isSignedIn()) return; // a late answer, while the sign-in page shows already
+  const reason = error && auth.hasCookie() ? new Error("Your session has ended.") : error;
   auth.forgetToken();
-  showSignIn(error);
+  showSignIn(reason);
 }
 
 /** A link replaces a sign-in only if its token works, and the person agrees. */
 async function followLink(token) {
   if (token === null) return;
   if (!auth.isOtherToken(token)) return auth.keepToken(token);
-  const { data } = await post({ query: VIEWER }, { Authorization: `Bearer ${token}` }).catch(
-    () => ({}),
-  );
+  const { data } = await post(
+    { query: withFragments(VIEWER) },
+    { Authorization: `Bearer ${token}` },
+  ).catch(() => ({}));
   if (!data?.viewer)
     return toast("That sign-in link does not work. You are still signed in.", "bad");
   if (!confirm("You are signed in. Sign in with this link instead?")) return;
-  await sendAll();
+  await leave();
   auth.keepToken(token);
 }
 
@@ -142,8 +150,11 @@ function forgetOthersOperations() {
 
 async function start(token) {
   try {
-    await followLink(auth.takeLinkedToken());
+    const link = auth.takeFromAddress("link");
+    await followLink(auth.takeFromAddress("token"));
     await auth.loadSettings();
+    if (link !== null)
+      return show(html`<${UseLink} key=${link} link=${link} before=${sendAll} start=${start} />`);
     await auth.takeIssuersAnswer();
     if (token) auth.keepToken(token);
     if (!auth.isSignedIn()) return showSignIn();
@@ -155,12 +166,13 @@ async function start(token) {
     show(html`<${Console} key=${session.viewer.id} />`);
     erasePurgedCopies();
   } catch (error) {
-    showSignIn(error);
+    // A session that has ended has been reported in better words than the API's.
+    if (error.status !== 401) showSignIn(error);
   }
 }
 
 addEventListener("signedout", ({ detail }) => signOut(detail));
-addEventListener("hashchange", () => location.hash.startsWith("#token=") && start());
+addEventListener("hashchange", () => /^#(token|link)=/.test(location.hash) && start());
 // Tabs share one sign-in, so each follows when another signs in or out.
 addEventListener("storage", ({ key }) => key === auth.KEY && start());
 start();

@@ -21,6 +21,8 @@ import {
 } from "../lib/ui.js";
 import { nameIn } from "../screens/entries.js";
 import { languageName } from "../screens/translations.js";
+import { Comments } from "../team/comments.js";
+import { Presence } from "../team/presence.js";
 import { chooseDraft, chooseLeftover, saveOrSettle } from "./conflicts.js";
 import { Fields, Writing } from "./desk.js";
 import { Details } from "./details.js";
@@ -35,11 +37,11 @@ import { publish, submitForReview } from "./workflow.js";
 const RESTORE_ENTRY = `mutation RestoreEntry($entryId: ID!) { restoreEntry(entryId: $entryId) { id } }`;
 
 /** Each gets the `manuscript`, and the body's `prose` for its selection. */
-const PANELS = { Publishing, Details };
+const PANELS = { Publishing, Details, Comments };
 const BESIDE = "masthead:beside";
 const IN_DETAILS = /^(?!fields|title|body)/;
 
-export function Editor({ id }) {
+export function Editor({ id, params }) {
   const [, redraw] = useReducer((turn) => turn + 1, 0);
   const [error, setError] = useState(null);
   const manuscript = useMemo(() => new Manuscript(id, redraw), []);
@@ -56,7 +58,7 @@ export function Editor({ id }) {
     reload: error ? open : types.reload,
   };
   return html`<${Loaded} query=${query}>
-    ${(declared) => html`<${Desk} manuscript=${manuscript} declarations=${declared[manuscript.entry.type] ?? []} />`}
+    ${(declared) => html`<${Desk} firstPanel=${params.panel} manuscript=${manuscript} declarations=${declared[manuscript.entry.type] ?? []} />`}
   <//>`;
 }
 
@@ -80,7 +82,7 @@ function useBeside({ sourceRevision }) {
   return [beside, toggle];
 }
 
-function Desk({ manuscript, declarations }) {
+function Desk({ manuscript, declarations, firstPanel }) {
   const { entry, content } = manuscript;
   const hasPage = session.types.find(({ name }) => name === entry.type)?.path;
   const views = ["Write", declarations.length && "Fields", "History"].filter(Boolean);
@@ -90,7 +92,7 @@ function Desk({ manuscript, declarations }) {
   const [beside, toggleBeside] = useBeside(entry);
   const [prose, setProse] = useState(null);
   const rendering = useRendering(content);
-  const [panel, setPanel] = useState("Publishing");
+  const [panel, setPanel] = useState(Object.hasOwn(PANELS, firstPanel) ? firstPanel : "Publishing");
   const isDeleted = entry.state === "DELETED";
   const isLive = entry.live?.number === entry.head.number && !manuscript.isEdited;
   useTitle(content.title || "Untitled");
@@ -139,6 +141,7 @@ function Desk({ manuscript, declarations }) {
       }
       <span class="muted">${words(entry.type)}${session.languages.length > 1 && ` · ${languageName(entry.language)}`}</span>
       <${StateBadges} entry=${entry} />
+      <${Presence} entryId=${entry.id} />
       <span class="save-state" role="status">${saveState(manuscript, declarations)}</span>
       ${
         isDeleted

@@ -1,23 +1,57 @@
-// Who is signed in: with a token, or through OpenID Connect's code flow with PKCE.
+// Who is signed in: with a password, with a token, or through OpenID Connect's code flow with PKCE.
+
+import { inPlainWords } from "./wording.js";
 
 export const KEY = "masthead:credentials";
 const ATTEMPT = "masthead:sign-in";
 const ISSUER_TIMEOUT_MS = 10_000;
+const ACCOUNT_TIMEOUT_MS = 30_000;
 const ROLES = ["READER", "AUTHOR", "EDITOR", "ADMIN"];
 /** The path of `base_url`, such as `/blog`, or empty. */
 export const BASE = new URL("../..", import.meta.url).pathname.slice(0, -1);
 const RETURN_URL = `${location.origin}${BASE}/console`;
 
-/** Filled in at start: `name` and `issuer`, then `viewer`, `types` and `vocabularies`. */
+/** Filled in at start: `settings.json`, then `viewer`, `types` and `vocabularies`. */
 export const session = {};
 
 export const can = (role) => ROLES.indexOf(session.viewer.role) >= ROLES.indexOf(role);
 
 const credentials = () => JSON.parse(localStorage.getItem(KEY)) ?? {};
 
-export const isSignedIn = () => Boolean(credentials().token);
+/** No script can see the session's cookie, so `cookie` only says that one was set. */
+export const hasCookie = () => Boolean(credentials().cookie);
+
+export const isSignedIn = () => Boolean(credentials().token) || hasCookie();
 
 export const forgetToken = () => localStorage.removeItem(KEY);
+
+/** Post to one of the routes that sign in and out, and give its answer. */
+export async function account(route, values = {}) {
+  const request = {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(values),
+    signal: AbortSignal.timeout(ACCOUNT_TIMEOUT_MS),
+  };
+  const answer = await fetch(`${BASE}/console/${route}`, request)
+    .then((response) => response.json())
+    .catch(() => {
+      throw new Error("The server cannot be reached.");
+    });
+  if (!answer.errors) return answer;
+  const [{ message, extensions }] = answer.errors;
+  throw Object.assign(new Error(), extensions, inPlainWords(message, extensions.field));
+}
+
+export async function startSession(route, values) {
+  await account(route, values);
+  session.hasAccounts = true;
+  // A new value each time, by which other tabs learn that it is now someone else.
+  localStorage.setItem(KEY, JSON.stringify({ cookie: random() }));
+}
+
+/** Only the server can take the cookie away, so this fails if that cannot be reached. */
+export const endSession = async () => hasCookie() && account("sign-out");
 
 export function keepToken(token, more) {
   if (!/^[!-~]+$/.test(token)) throw new Error("That is not a token. Copy it again, whole.");
@@ -42,7 +76,7 @@ export async function authorization() {
       });
     });
   }
-  return `Bearer ${credentials().token}`;
+  return hasCookie() ? "" : `Bearer ${credentials().token}`;
 }
 
 const base64url = (bytes) =>
@@ -74,11 +108,11 @@ export async function goToIssuer() {
   location.assign(url);
 }
 
-/** Take the token of a sign-in link, and clear it from the address bar. */
-export function takeLinkedToken() {
-  const token = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (token !== null) history.replaceState(null, "", `${BASE}/console`);
-  return token;
+/** Take the `token` or the `link` that the address holds, and clear it from the address bar. */
+export function takeFromAddress(name) {
+  const secret = new URLSearchParams(location.hash.slice(1)).get(name);
+  if (secret !== null) history.replaceState(null, "", `${BASE}/console`);
+  return secret;
 }
 
 export const isOtherToken = (token) => isSignedIn() && token !== credentials().token;

@@ -10,8 +10,8 @@ export const html = htm.bind(h);
 
 const TOAST_MS = 6000;
 const TONES = {
-  good: ["PUBLISHED", "DONE", "ON", "LIVE", "APPROVED"],
-  info: ["SCHEDULED", "PENDING", "OPEN", "IN_REVIEW"],
+  good: ["PUBLISHED", "DONE", "ON", "LIVE", "APPROVED", "ACTIVE"],
+  info: ["SCHEDULED", "PENDING", "OPEN", "IN_REVIEW", "INVITED", "NEW"],
   warn: ["RETRACTED", "CHANGES_ASKED", "BEHIND"],
   bad: ["FAILED", "FAILING", "DELETED", "TAKEN_DOWN", "WITHDRAWN", "EXPIRED"],
 };

@@ -7,6 +7,7 @@ const NAMES = {
   noindex: "Keep out of search engines",
   minQualityScore: "Least quality score",
   redisChannel: "Channel",
+  email: "Email address",
   url: "URL",
   at: "When",
 };

@@ -51,8 +51,8 @@ const RELEASE = `query ReleaseName($id: ID!) { release(id: $id) { name } }`;
 const CANCEL_JOB = `mutation CancelJob($id: ID!) {
   cancelJob(id: $id) { id }
 }`;
-const CREATE_ENTRY = `mutation CreateEntry($type: String, $content: ContentInput!) {
-  createEntry(type: $type, content: $content) { id }
+const CREATE_ENTRY = `mutation CreateEntry($type: String, $language: String, $content: ContentInput!) {
+  createEntry(type: $type, language: $language, content: $content) { id }
 }`;
 
 export const nameIn = (entry, id) => entry.people.find((person) => person.id === id)?.name ?? id;
@@ -71,16 +71,22 @@ export const cancelJob = (job) =>
   });
 
 function newEntry() {
-  const types = session.types.toSorted((a, b) => b.isDefault - a.isDefault);
+  const { scope } = session.viewer;
+  const types = session.types
+    .filter(({ name }) => scope?.types?.includes(name) ?? true)
+    .toSorted((a, b) => b.isDefault - a.isDefault);
   return ask({
     title: "New entry",
     action: "Start writing",
     body: html`
       <${Field} label="Title" name="title" required autocomplete="off" dir="auto" />
       <${Field} label="Type" name="type" options=${types.map(({ name }) => name)} />
+      ${scope?.terms && html`<${Field} label="Section" name="term" options=${scope.sections.map(({ id, name }) => [id, name])} />`}
+      ${scope?.languages && html`<${Field} label="Language" name="language" options=${scope.languages.map((tag) => [tag, tag])} />`}
     `,
-    async run({ type, title }) {
-      const { id } = (await graphql(CREATE_ENTRY, { type, content: { title } })).createEntry;
+    async run({ type, title, term, language }) {
+      const content = { title, terms: term && [{ id: term }] };
+      const { id } = (await graphql(CREATE_ENTRY, { type, language, content })).createEntry;
       location.hash = `#/entries/${id}`;
     },
   });

@@ -6,7 +6,9 @@ import { Button, Field, html, Problem } from "../lib/ui.js";
 
 /** A page with one form. `run` gets its values. What it throws is shown, and the form stays. */
 function Page({ title, error, retry, action, run, children, below }) {
-  const [{ busy, failure }, setState] = useState(/** @type {{ busy?: boolean, failure?: any }} */ ({}));
+  const [{ busy, failure }, setState] = useState(
+    /** @type {{ busy?: boolean, failure?: any }} */ ({}),
+  );
   const form = useRef(null);
   useLayoutEffect(() => {
     document.title = title;

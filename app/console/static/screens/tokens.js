@@ -1,13 +1,14 @@
 import { graphql } from "../lib/api.js";
 import { ask, confirm, reveal } from "../lib/dialogs.js";
 import { useQuery } from "../lib/hooks.js";
-import { session } from "../lib/session.js";
+import { hasCookie, session } from "../lib/session.js";
 import { isPast, toFutureInstant, toLocal } from "../lib/times.js";
-import { Badge, Button, Field, html, Loaded, Screen, Table, Time, words } from "../lib/ui.js";
+import { Badge, Button, Field, html, Loaded, Screen, Table, Time } from "../lib/ui.js";
+import { Rights, RightsFields, rightsIn } from "../team/rights.js";
 
-const TOKENS = `query Tokens { tokens { name subject role isPerson createdAt expiresAt } }`;
-const CREATE_TOKEN = `mutation CreateToken($name: String!, $role: Role!, $isService: Boolean!, $expiresAt: DateTime) {
-  createToken(name: $name, role: $role, isService: $isService, expiresAt: $expiresAt)
+const TOKENS = `query Tokens { tokens { name subject role scope { ...Limits } isPerson createdAt expiresAt } }`;
+const CREATE_TOKEN = `mutation CreateToken($name: String!, $role: Role!, $isService: Boolean!, $expiresAt: DateTime, $scope: ScopeInput) {
+  createToken(name: $name, role: $role, isService: $isService, expiresAt: $expiresAt, scope: $scope)
 }`;
 const SET_TOKEN_EXPIRY = `mutation SetTokenExpiry($name: String!, $expiresAt: DateTime) {
   setTokenExpiry(name: $name, expiresAt: $expiresAt) { name }
@@ -31,15 +32,17 @@ export function Tokens() {
       action: "Create",
       body: html`
         <${Field} label="Name" name="name" required autocomplete="off" />
-        <${Field} label="Role" name="role" options=${["READER", "AUTHOR", "EDITOR", "ADMIN"]} />
+        <${RightsFields} role="READER" />
         <${Expiry} />
         <${Field} label="For a program, which cannot review" name="service" type="checkbox" />
       `,
-      async run({ name, role, ends, service }) {
-        const { createToken: token } = await graphql(
-          CREATE_TOKEN,
-          { name, role, isService: Boolean(service), expiresAt: toFutureInstant(ends) },
-        );
+      async run({ name, ends, service }, form) {
+        const { createToken: token } = await graphql(CREATE_TOKEN, {
+          name,
+          ...rightsIn(form),
+          isService: Boolean(service),
+          expiresAt: toFutureInstant(ends),
+        });
         query.reload();
         reveal("New token", token, "It is shown only now.");
       },
@@ -57,13 +60,17 @@ export function Tokens() {
     });
   const isOwn = ({ subject }) => subject === session.viewer.id;
   const isLastAdmin = (token) =>
-    !query.data.tokens.some((each) => each.name !== token.name && each.role === "ADMIN" && !hasEnded(each));
+    !query.data.tokens.some(
+      (each) => each.name !== token.name && each.role === "ADMIN" && !hasEnded(each),
+    );
   const revoke = (token) =>
     confirm(
       "Revoke",
-      isOwn(token)
+      isOwn(token) && !hasCookie()
         ? `This is your own token: you will be signed out. ${
-            isLastAdmin(token) ? "No other admin token is left. “masthead token create” on the server makes one." : ""
+            isLastAdmin(token)
+              ? "No other admin token is left. “masthead token create” on the server makes one."
+              : ""
           }`
         : `${token.name} stops working at once.`,
       () => graphql(REVOKE_TOKEN, { name: token.name }).then(query.reload),
@@ -72,7 +79,7 @@ export function Tokens() {
   const columns = {
     Name: (token) => html`<strong>${token.name}</strong>
       <small>${isOwn(token) ? "You" : token.isPerson ? "A person" : "A program"}</small>`,
-    Role: ({ role }) => words(role),
+    Role: (token) => html`<${Rights} ...${token} />`,
     Created: ({ createdAt }) => html`<${Time} at=${createdAt} />`,
     Ends: (token) =>
       token.expiresAt
@@ -82,7 +89,7 @@ export function Tokens() {
       <${Button} onClick=${() => setExpiry(token)}>Change end<//>
       <${Button} onClick=${() => revoke(token)}>Revoke<//>`,
   };
-  return html`<${Screen} title="Tokens" lead="Who may use the API and this console."
+  return html`<${Screen} title="Tokens" lead="For programs, and for people who use the API."
     actions=${html`<${Button} kind="primary" onClick=${create}>New token<//>`}
   >
     <${Loaded} query=${query}>

@@ -28,7 +28,11 @@ const ASSIGN = `mutation AssignEntry($entryId: ID!, $personId: ID) {
   assignEntry(entryId: $entryId, personId: $personId) { id }
 }`;
 
-const STEPS = { REVIEW_REQUEST: "IN_REVIEW", APPROVAL: "APPROVED", CHANGE_REQUEST: "CHANGES_ASKED" };
+const STEPS = {
+  REVIEW_REQUEST: "IN_REVIEW",
+  APPROVAL: "APPROVED",
+  CHANGE_REQUEST: "CHANGES_ASKED",
+};
 /** What was typed and not yet sent, which outlasts a look at another panel or entry. */
 const unsent = new Map();
 
@@ -63,7 +67,8 @@ export function Comments({ manuscript, prose }) {
       const threads = [...Map.groupBy(all, ({ threadId }) => threadId).values()];
       const parts = { manuscript, prose, colleagues, reload: query.reload };
       const list = (resolved) => threads.filter(([first]) => first.resolved === resolved);
-      const show = (thread) => html`<${Thread} key=${thread[0].threadId} thread=${thread} ...${parts} />`;
+      const show = (thread) =>
+        html`<${Thread} key=${thread[0].threadId} thread=${thread} ...${parts} />`;
       return html`
         <${Assignment} assignee=${assignee} ...${parts} />
         <section aria-label="Comments">
@@ -79,6 +84,12 @@ export function Comments({ manuscript, prose }) {
   <//>`;
 }
 
+function Assignee({ options, first }) {
+  const [value, setValue] = useState(first);
+  return html`<${Field} label="To" name="personId" options=${options} value=${value} onValue=${setValue}
+    help="They are told, and can edit it as if it were their own." />`;
+}
+
 function Assignment({ assignee, manuscript, reload }) {
   async function assign() {
     const staff = (await graphql(STAFF)).people.nodes.filter(
@@ -88,9 +99,9 @@ function Assignment({ assignee, manuscript, reload }) {
     await ask({
       title: "Assign this entry",
       action: "Assign",
-      body: html`<${Field} label="To" name="personId" options=${options} value=${assignee?.id ?? ""}
-        help="They are told, and can edit it as if it were their own." />`,
-      run: ({ personId }) => graphql(ASSIGN, { entryId: manuscript.id, personId: personId || null }).then(reload),
+      body: html`<${Assignee} options=${options} first=${assignee?.id ?? ""} />`,
+      run: ({ personId }) =>
+        graphql(ASSIGN, { entryId: manuscript.id, personId: personId || null }).then(reload),
     });
   }
   return html`<section aria-label="Assignment">
@@ -119,7 +130,9 @@ function Thread({ thread, ...parts }) {
   const reply = useRef(null);
   const resolve = () => graphql(RESOLVE, { commentId: id, resolved: !resolved }).then(reload);
   const remove = (commentId) =>
-    confirm("Delete", "The comment is erased for everyone.", () => graphql(DELETE, { commentId }).then(reload));
+    confirm("Delete", "The comment is erased for everyone.", () =>
+      graphql(DELETE, { commentId }).then(reload),
+    );
   const comment = (each) => html`<li key=${each.id}>
     <p class="row">
       <strong dir="auto">${each.authorName}</strong>
@@ -142,7 +155,8 @@ function Thread({ thread, ...parts }) {
       passage
         ? html`<button type="button" class="quote" title="Show in the text"
             onClick=${() => showPassage(passage, manuscript.content.body, prose)}><span class="excerpt" dir="auto">${passage.text}</span></button>`
-        : quote && html`<p class="quote"><s class="excerpt" dir="auto">${quote}</s><small>No longer in the text</small></p>`
+        : quote &&
+          html`<p class="quote"><s class="excerpt" dir="auto">${quote}</s><small>No longer in the text</small></p>`
     }
     <ol class="list">${thread.map(comment)}</ol>
     <div class="row" ref=${reply}>
@@ -164,7 +178,17 @@ function useAnchor(manuscript, prose) {
   return { anchor: { quote: selection.text, revision: number, near } };
 }
 
-function Composer({ label, action, manuscript, prose, colleagues, reload, replyTo = null, keptAs = "", onSent = null }) {
+function Composer({
+  label,
+  action,
+  manuscript,
+  prose,
+  colleagues,
+  reload,
+  replyTo = null,
+  keptAs = "",
+  onSent = null,
+}) {
   const key = `${session.viewer.id} ${manuscript.id} ${keptAs}`;
   const [body, setBody] = useState(unsent.get(key) ?? "");
   const [error, setError] = useState(null);
@@ -185,7 +209,8 @@ function Composer({ label, action, manuscript, prose, colleagues, reload, replyT
       await graphql(ADD, { entryId: manuscript.id, body, replyTo, anchor });
       write("");
       setError(null);
-      if (anchor) prose.view.dispatch({ selection: { anchor: prose.view.state.selection.main.head } });
+      if (anchor)
+        prose.view.dispatch({ selection: { anchor: prose.view.state.selection.main.head } });
       onSent?.();
       await reload();
     } catch (error) {
@@ -195,7 +220,8 @@ function Composer({ label, action, manuscript, prose, colleagues, reload, replyT
   }
 
   const typed = body.slice(0, caret).match(/(?<![\p{L}\p{N}])@([^@\n]*)$/u)?.[1];
-  const fits = ({ id, name }) => id !== session.viewer.id && name.toLowerCase().startsWith(typed.toLowerCase());
+  const fits = ({ id, name }) =>
+    id !== session.viewer.id && name.toLowerCase().startsWith(typed.toLowerCase());
   function mention({ name }) {
     const area = form.current.elements.body;
     area.setRangeText(`${name} `, caret - typed.length, caret, "end");
@@ -208,9 +234,16 @@ function Composer({ label, action, manuscript, prose, colleagues, reload, replyT
     <${Field} label=${label} name="body" rows="3" required maxlength="10000" dir="auto" value=${body} onValue=${write}
       help=${replyTo ? null : "Type @ to mention someone. Select text to comment on it."} />
     <div class="row" role="group" aria-label="People to mention">
-      ${typed !== undefined && colleagues.filter(fits).slice(0, 6).map(
-        (person) => html`<button type="button" onClick=${() => mention(person)}>@${person.name}</button>`,
-      )}
+      ${
+        typed !== undefined &&
+        colleagues
+          .filter(fits)
+          .slice(0, 6)
+          .map(
+            (person) =>
+              html`<button type="button" onClick=${() => mention(person)}>@${person.name}</button>`,
+          )
+      }
     </div>
     ${anchor && html`<p class="quote"><small>About</small><span class="excerpt" dir="auto">${anchor.quote}</span></p>`}
     ${isUnsaved && html`<small class="warn">Save first, to tie this comment to the selected text.</small>`}

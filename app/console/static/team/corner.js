@@ -11,7 +11,8 @@ const STANDING = `query Standing($writes: Boolean!) {
   notifications(unread: true, first: 0) @include(if: $writes) { totalCount }
 }`;
 
-const rightsOf = ({ role, scope }) => JSON.stringify([role, scope?.types, scope?.terms, scope?.languages]);
+const rightsOf = ({ role, scope }) =>
+  JSON.stringify([role, scope?.types, scope?.terms, scope?.languages]);
 
 /** `onRights` is called once the viewer's rights are no longer those that the screens assume. */
 export function Corner({ screen, onRights }) {
@@ -21,7 +22,9 @@ export function Corner({ screen, onRights }) {
     addEventListener("viewerchanged", poll);
     return () => removeEventListener("viewerchanged", poll);
   }, []);
-  const hasChanged = error?.code === "auth.forbidden" || (data && rightsOf(data.viewer) !== rightsOf(session.viewer));
+  const hasChanged =
+    error?.code === "auth.forbidden" ||
+    (data && rightsOf(data.viewer) !== rightsOf(session.viewer));
   useEffect(() => void (hasChanged && onRights()), [hasChanged]);
 
   const { name, role } = data?.viewer ?? session.viewer;

@@ -63,7 +63,8 @@ export function Team() {
       body: html`${email && html`<${Address} email=${email} />`}<${RightsFields} role=${role} scope=${scope} />`,
       async run(values, form) {
         const rights = rightsIn(form);
-        if (email && values.email !== email) await graphql(SET_EMAIL, { personId, email: values.email });
+        if (email && values.email !== email)
+          await graphql(SET_EMAIL, { personId, email: values.email });
         await graphql(SET_RIGHTS, { personId, ...rights });
         if (personId === session.viewer.id) location.reload();
         else query.reload();
@@ -86,14 +87,17 @@ export function Team() {
     return [
       person.role && !isIssuers && button("Change", change),
       person.hasAccount && button("Password link", reset),
-      !person.hasAccount && !isIssuers && button(person.email ? "Invite again" : "Give an account", invite),
+      !person.hasAccount &&
+        !isIssuers &&
+        button(person.email ? "Invite again" : "Give an account", invite),
       button("Deactivate", deactivate),
     ];
   }
   const wayIn = ({ email, fromIssuer, role }) =>
     email ?? (fromIssuer ? "Single sign-on" : role ? "A token only" : "A revoked token");
   const columns = {
-    Name: (person) => html`<strong dir="auto">${person.name}</strong><small>${wayIn(person)}</small>`,
+    Name: (person) =>
+      html`<strong dir="auto">${person.name}</strong><small>${wayIn(person)}</small>`,
     Role: (person) => html`<${Rights} ...${person} />`,
     Status: ({ status }) => html`<${Badge} of=${status} />`,
     Actions: actions,

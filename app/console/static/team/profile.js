@@ -6,7 +6,19 @@ import { ask } from "../lib/dialogs.js";
 import { local } from "../lib/files.js";
 import { useQuery } from "../lib/hooks.js";
 import { can, session } from "../lib/session.js";
-import { Badge, Button, Empty, Field, html, Loaded, Problem, Screen, Table, Time, toast } from "../lib/ui.js";
+import {
+  Badge,
+  Button,
+  Empty,
+  Field,
+  html,
+  Loaded,
+  Problem,
+  Screen,
+  Table,
+  Time,
+  toast,
+} from "../lib/ui.js";
 import { FileInput } from "../media/parts.js";
 import { NewPassword } from "../screens/sign-in.js";
 import { Rights } from "./rights.js";
@@ -34,8 +46,21 @@ const KINDS = {
   JOB_SKIPPED: "A scheduled job is skipped",
 };
 // Each browser also names those that it descends from, so the first that fits counts.
-const BROWSERS = { Edg: "Edge", OPR: "Opera", Firefox: "Firefox", Chrome: "Chrome", Safari: "Safari" };
-const SYSTEMS = { Android: "Android", iPhone: "iPhone", iPad: "iPad", Windows: "Windows", Mac: "macOS", Linux: "Linux" };
+const BROWSERS = {
+  Edg: "Edge",
+  OPR: "Opera",
+  Firefox: "Firefox",
+  Chrome: "Chrome",
+  Safari: "Safari",
+};
+const SYSTEMS = {
+  Android: "Android",
+  iPhone: "iPhone",
+  iPad: "iPad",
+  Windows: "Windows",
+  Mac: "macOS",
+  Linux: "Linux",
+};
 
 function browserOf(agent) {
   const among = (names) => Object.entries(names).find(([sign]) => agent.includes(sign))?.[1];
@@ -84,7 +109,9 @@ function Saved({ title, action, run, children }) {
 
 function Portrait({ id }) {
   const address = useQuery(PORTRAIT, { id }).data?.media.previewUrl;
-  return address && html`<img class="portrait" src=${local(address)} alt="You" width="96" height="96" />`;
+  return (
+    address && html`<img class="portrait" src=${local(address)} alt="You" width="96" height="96" />`
+  );
 }
 
 function About({ person }) {

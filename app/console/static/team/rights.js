@@ -17,7 +17,8 @@ const TERMS = `query ScopeTerms($after: String) {
 }`;
 
 export function Rights({ role, scope }) {
-  const sections = scope?.terms && (scope.sections.map(({ name }) => name).join(", ") || "a removed term");
+  const sections =
+    scope?.terms && (scope.sections.map(({ name }) => name).join(", ") || "a removed term");
   const limits = [scope?.types?.map(words).join(", "), sections, scope?.languages?.join(", ")];
   return html`${role ? words(role) : "None"}<small dir="auto">${limits.filter(Boolean).join(" · ")}</small>`;
 }
@@ -49,8 +50,13 @@ export function RightsFields({ role: first = "AUTHOR", scope = null }) {
           checked=${isLimited} onValue=${setLimited} />`,
         isLimited && [
           html`<small>An entry must match each group in which you choose something.</small>`,
-          boxes("types", session.types.map(({ name }) => name), words),
-          (session.languages.length > 1 || scope?.languages) && boxes("languages", session.languages, String),
+          boxes(
+            "types",
+            session.types.map(({ name }) => name),
+            words,
+          ),
+          (session.languages.length > 1 || scope?.languages) &&
+            boxes("languages", session.languages, String),
           html`<${Sections} first=${scope?.sections ?? []} />`,
         ],
       ]
@@ -71,7 +77,10 @@ function Sections({ first }) {
   }, []);
   const [picked, setPicked] = useState("");
   const rest = terms.filter(({ id }) => !chosen.some((each) => each.id === id));
-  const options = [["", "Choose…"], ...rest.map(({ id, name, vocabulary }) => [id, `${name} (${vocabulary})`])];
+  const options = [
+    ["", "Choose…"],
+    ...rest.map(({ id, name, vocabulary }) => [id, `${name} (${vocabulary})`]),
+  ];
   function add() {
     setChosen([...chosen, ...rest.filter(({ id }) => id === picked)]);
     setPicked("");
