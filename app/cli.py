@@ -202,7 +202,7 @@ def import_(
     async def bring(own: Product) -> int:
         if not dry_run:
             await settings.require_served(own)
-        product = own if dry_run else await settings.take_up(own)
+        product = own if dry_run else await settings.take_up_whole(own)
         return await importing.run(
             product,
             path,

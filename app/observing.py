@@ -17,6 +17,7 @@ from app.runtime import Runtime
 from domain.core.errors import Unavailable
 from services.core import tracing
 from stores.deliveries.backlog import BacklogStore
+from stores.publishing.rebuilds import RebuildStore
 from stores.routing.tallies import TallyStore
 
 _BUCKETS = (0.005, 0.025, 0.1, 0.5, 2.5, 10)
@@ -98,9 +99,15 @@ class Observer:
         try:
             backlogs = await product.read(product.store(BacklogStore).measure, product.now())
             tallies = await product.read(product.store(TallyStore).all)
+            rebuild = await product.read(product.store(RebuildStore).under_way)
+            left = await product.read(product.store(RebuildStore).count_left) if rebuild else 0
         except Unavailable:
             return registry
         up.set(1)
+        gauge("rebuild_entries", "What the rebuild under way began with.").set(
+            rebuild.entries if rebuild else 0
+        )
+        gauge("rebuild_entries_left", "What it has yet to reach.").set(left)
         depth = gauge("queue_depth", "What waits in each queue.", "queue")
         age = gauge("queue_age_seconds", "How long the oldest has waited.", "queue")
         for each in backlogs:

@@ -17,7 +17,7 @@ from services.editing import ai_drafting, ai_requests, notifying, scheduling, te
 from services.editing.ai_writers import writers_of
 from services.media import originals, showing
 from services.media.sizes import Sizes
-from services.publishing import media_states
+from services.publishing import catching_up, media_states
 from services.reading import events
 from services.routing import poller, redis_feed, retention, router
 from services.routing.tail import Tail
@@ -33,12 +33,15 @@ def process_loops(product: Product) -> Iterator[Loop]:
 
 def server_loops(product: Product) -> Iterator[Loop]:
     """A process that answers requests needs these, even with `--no-tasks`."""
+    yield Loop("rebuild watch", product.service(catching_up.Progress).watch, poll=1)
     yield Loop("tail", product.service(Tail).advance, router.LOG)
     yield Loop("cached sizes", product.service(Sizes).sweep, originals.ERASED, 30)
 
 
 def worker_loops(product: Product) -> Iterator[Loop]:
     """Any number of processes may share these."""
+    if (progress := product.service(catching_up.Progress)).rebuild:
+        yield from [Loop("rebuild", progress.advance, poll=1)] * catching_up.LANES
     yield Loop("scheduler", partial(scheduling.run_due, product))
     yield Loop("prune jobs", partial(scheduling.prune, product), poll=3600)
     yield Loop("prune sessions", partial(sessions.prune, product), poll=3600)

@@ -70,6 +70,7 @@ from stores.publishing.listings import ListingStore
 from stores.publishing.paths import PathStore
 from stores.publishing.preloading import PreloadStore
 from stores.publishing.publications import PublicationStore
+from stores.publishing.rebuilds import RebuildStore
 from stores.reading.events import EventStore
 from stores.reading.neighbours import NeighbourStore
 from stores.reading.site import SiteStore
@@ -117,6 +118,7 @@ STORES: list[StoreClass] = [
     TranslationStore,
     *(MediaStore, OriginalStore, FileStore),  # media
     *(PathStore, PublicationStore, ListingStore, PreloadStore),  # publishing
+    RebuildStore,
     *(DraftStore, SubmissionStore, PreviewStore, ReleaseStore, JobStore, IntentStore),  # editing
     *(FileUseStore, AiDraftStore),
     *(CommentStore, PresenceStore, NotificationStore),

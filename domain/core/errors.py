@@ -83,6 +83,13 @@ class Outdated(Unavailable):
         super().__init__("settings.outdated", "The product's settings have changed. Try again.")
 
 
+class Unfinished(Unavailable):
+    """What it would be answered from is still being rebuilt."""
+
+    def __init__(self, code: str, what: str) -> None:
+        super().__init__(code, f"{what} is being rebuilt. Try again shortly.")
+
+
 class Contended(Unavailable):
     """PostgreSQL undid the transaction to end a deadlock."""
 

@@ -59,6 +59,11 @@ class Job:
     def end(self, status: JobStatus, now: datetime, reason: str | None = None) -> None:
         self.status, self.next_at, self.last_error = status, now, reason
 
+    def put_off(self, reason: str, now: datetime) -> None:
+        """For an obstacle that passes by itself, and so costs no attempt."""
+        self.attempts -= 1
+        self.end(JobStatus.PENDING, now + BACKOFF[0], reason)
+
     def fail(self, error: str, now: datetime) -> None:
         self.last_error = error
         if self.attempts >= MAX_ATTEMPTS:

@@ -12,6 +12,7 @@ from services.content.product import Product, UnitOfWork
 from services.deliveries.destination import Destination, doubling
 from services.deliveries.indexes import describe, index, indexes_of, keeps_index, owner_of
 from services.deliveries.queueing import enqueue
+from services.publishing import catching_up
 from stores.content.entries import EntryStore
 from stores.core.state import StateStore
 from stores.deliveries.sequencer import SequencerStore
@@ -89,6 +90,7 @@ class Reindexer(Destination):
         ids = await product.read(
             product.store(EntryStore).ids_after, rows[0].payload["after"], PAGE
         )
+        await catching_up.of_entries(product, ids)
         async with product.transaction(OPERATOR) as unit:
             held = await product.store(SequencerStore).hold_entries(unit.conn, ids)
             await _sync(unit, held, again)

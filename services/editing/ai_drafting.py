@@ -47,7 +47,7 @@ async def _advance(product: Product, request: DraftRequest) -> None:
         request.code, request.reason = fault.code, _reason(fault)
         wait = fault.retry_after or min(wait * 2 ** min(request.faults, 10), MAX_BACKOFF)
     except Refusal as refusal:
-        if refusal.code.startswith("database."):
+        if refusal.code.startswith(("database.", "index.")):
             raise
         request.status, request.code, request.reason = (
             DraftStatus.FAILED,

@@ -22,6 +22,7 @@ from domain.editing.preview_links import PreviewLink
 from domain.editing.submissions import Submission
 from services.content.product import Product
 from services.core.batching import grouped
+from services.publishing import catching_up
 from stores.content.entries import EntryStore
 from stores.content.reach import reach_of
 from stores.content.revisions import RevisionKey, RevisionStore
@@ -176,6 +177,7 @@ async def submissions(product: Product, ids: list[str]) -> list[Submission | Non
 
 
 async def old_paths(product: Product, ids: list[str]) -> list[list[str]]:
+    await catching_up.of_entries(product, ids)
     return grouped(ids, await product.read(product.store(PathStore).redirects, ids))
 
 

@@ -8,7 +8,7 @@ from domain.content.entries import Entry
 from domain.content.rights import require_in_scope
 from domain.core.actors import OPERATOR, Actor, Role
 from domain.core.audit import Action
-from domain.core.errors import Conflict, NotFound, Refusal
+from domain.core.errors import Conflict, NotFound, Refusal, Unfinished
 from domain.core.ids import new_id
 from domain.core.json_values import without_none
 from domain.core.paging import Page, Window
@@ -130,6 +130,8 @@ async def _attempt(product: Product, claimed: Job) -> None:
             if _still_ours(job, claimed):
                 if isinstance(error, Overtaken):
                     job.end(JobStatus.SKIPPED, unit.now, str(error))
+                elif isinstance(error, Unfinished):
+                    job.put_off(reason, unit.now)
                 else:
                     log.warning("scheduled job failed", job=claimed.id, exc_info=error)
                     job.fail(reason, unit.now)

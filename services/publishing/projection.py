@@ -107,7 +107,7 @@ async def _redirect(unit: UnitOfWork, old: Placement | None, new: Publication | 
         await paths.claim(unit.conn, new.path, new.id)
 
 
-def _listed_under(publication: Placement | Publication | None) -> set[tuple[str, datetime]]:
+def _listed_under(publication: Placement | Publication | None) -> set[tuple[str, datetime, str]]:
     if not (publication and publication.listable):
         return set()
-    return {(id, publication.published_at) for id in publication.term_ids}
+    return {(id, publication.published_at, publication.language) for id in publication.term_ids}

@@ -1,4 +1,8 @@
-"""Bringing publications up to date after a change of gate policy, paths or renderer."""
+"""Starting a rebuild, after a change of gate policy, paths or renderer.
+
+What decides who may see a publication, and in which lists, changes in the commit that puts the
+settings in force. The rest is left to `catching_up`.
+"""
 
 from hashlib import sha256
 
@@ -6,25 +10,29 @@ import orjson
 import structlog
 
 from domain.content import markdown
-from domain.content.config import TypeConfig
+from domain.content.config import Config, TypeConfig, is_built_in
 from domain.content.typed_fields import every_field
-from domain.core.errors import Refusal, SetupError
+from domain.core.errors import SetupError
 from domain.publishing import gate
-from domain.publishing.changes import Cause, HeadChange, RenderedRevision
+from domain.publishing.blockers import path_taken
+from domain.publishing.changes import Cause, RenderedRevision
+from domain.publishing.publications import judge
 from services.content import languages
 from services.content.product import Product, UnitOfWork
 from services.content.rendering import render
-from services.content.taxonomy import TERM_TREE_LOCK
-from services.publishing.hooks import DERIVED_DATA, HEAD_CHANGED
-from services.publishing.projection import refresh, reserve_paths
+from services.core.turns import taking_turns
+from services.publishing import catching_up
+from services.publishing.batches import in_batches
+from services.publishing.hooks import DERIVED_DATA
+from services.publishing.projection import refresh
 from stores.content.entries import EntryStore
 from stores.content.revisions import RevisionStore
 from stores.core.database import Connection
 from stores.core.state import StateStore
-from stores.publishing.listings import ListingStore
-from stores.publishing.paths import PathStore
+from stores.publishing.rebuilds import Rebuild, RebuildStore
 
-BATCH = 500
+AT_ONCE = 200
+"""A product with no more entries is rebuilt in the same commit, and so never lacks its index."""
 
 log = structlog.get_logger()
 
@@ -38,11 +46,15 @@ def fingerprint(product: Product) -> str:
         for name, type in config.types.items()
     }
     renderer = [markdown.VERSION, config.rendering.model_dump()]
-    derived = [each.fingerprint(config) for each in product.plugged(DERIVED_DATA)]
     inputs = orjson.dumps(
-        [gate.VERSION, *derived, renderer, types, config.languages], option=orjson.OPT_SORT_KEYS
+        [gate.VERSION, *_derived(product), renderer, types, config.languages],
+        option=orjson.OPT_SORT_KEYS,
     )
     return sha256(inputs).hexdigest()
+
+
+def _derived(product: Product) -> list[object]:
+    return [each.fingerprint(product.config) for each in product.plugged(DERIVED_DATA)]
 
 
 def _indexed(type: TypeConfig) -> dict[str, object]:
@@ -50,6 +62,12 @@ def _indexed(type: TypeConfig) -> dict[str, object]:
         name: [spec.type, spec.of, spec.choices, spec.unique]
         for name, spec in every_field(type.fields)
     }
+
+
+def _text_inputs(product: Product, types: set[str]) -> object:
+    config = product.config
+    fields = {name: _indexed(config.types[name]) for name in types}
+    return _derived(product), config.rendering, config.languages, fields
 
 
 async def require_suited(conn: Connection, product: Product) -> None:
@@ -61,40 +79,57 @@ async def require_suited(conn: Connection, product: Product) -> None:
     await languages.need_relabelling(conn, product)
 
 
-async def rebuild_all(unit: UnitOfWork) -> None:
-    """Rebuild every publication in one transaction, so that readers see all or none of it."""
-    product = unit.product
-    await require_suited(unit.conn, product)
+async def start(unit: UnitOfWork, before: Product | None) -> None:
+    """The caller has stopped all writers. `before` has the settings that the publications were
+    built under, unless another version of Masthead built them."""
+    product, conn, store = unit.product, unit.conn, unit.store(RebuildStore)
+    await require_suited(conn, product)
     await languages.follow_settings(unit)
-    await unit.share_lock(TERM_TREE_LOCK)
-    await product.store(PathStore).release_all(unit.conn)
-    for derived in product.plugged(DERIVED_DATA):
-        await derived.clear(unit)
-    last = ""
-    while ids := await product.store(EntryStore).ids_after(unit.conn, last, BATCH):
-        if not last:
-            log.info("rebuilding every publication, as the settings or the renderer changed")
-        for entry_id in ids:
-            await _rebuild(unit, entry_id)
-        product.store(ListingStore).rebuild(unit.writes, ids)
-        await unit.flush()
-        last = ids[-1]
-    await product.store(StateStore).set_fingerprint(unit.conn, fingerprint(product))
-    await product.store(StateStore).raise_epoch(unit.conn)
+    if len(product.config.languages) > 1:  # with only one, no list asks for the language
+        await store.relabel(conn)
+    moves = await store.set_paths(conn, await _paths(unit))
+    types = await unit.store(EntryStore).types(conn)
+    changes_text = not before or _text_inputs(before, types) != _text_inputs(product, types)
+    if earlier := await store.under_way(conn):
+        changes_text, moves = changes_text or earlier.changes_text, moves or earlier.moves
+    await store.start(conn, rebuild := Rebuild(0, changes_text, moves, unit.now))
+    if rebuild.entries:
+        log.info("rebuilding, as the settings or the renderer changed", entries=rebuild.entries)
+    if rebuild.entries <= AT_ONCE:
+        await catching_up.build(unit, rebuild, await store.before(conn, catching_up.END, AT_ONCE))
+    elif not before or _sensitive(before.config) != _sensitive(product.config):
+        await _hide_and_reveal(unit)
+    await unit.store(StateStore).set_fingerprint(conn, fingerprint(product))
+    await unit.store(StateStore).raise_epoch(conn)
 
 
-async def _rebuild(unit: UnitOfWork, entry_id: str) -> None:
-    product = unit.product
-    entry = await product.store(EntryStore).lock(unit.conn, entry_id)
-    try:
-        await reserve_paths(unit, entry)
-    except Refusal as refusal:
-        raise SetupError(
-            f"The paths of [types] and `languages` do not suit {entry.id}: {refusal}"
-        ) from None
-    if entry.head != entry.live:
-        head = await product.store(RevisionStore).get(unit.conn, entry.id, entry.head)
-        rendered = RenderedRevision(head, await render(product.config, head.content))
-        await unit.notify(HEAD_CHANGED, HeadChange(entry, rendered))
-    if entry.live:
-        await refresh(unit, entry, entry, cause=Cause.REBUILD)
+async def _paths(unit: UnitOfWork) -> dict[str, str]:
+    """Every path that is reserved under the new settings, with its entry."""
+    config, wanted = unit.product.config, dict[str, str]()
+    rows = await unit.store(RebuildStore).slugs(unit.conn)
+    async for id, type, language, *slugs in taking_turns(rows):
+        for slug in set(filter(None, slugs)):
+            path = config.path(type, slug, language)
+            if wanted.setdefault(path, id) != id or is_built_in(path):
+                raise SetupError(
+                    f"The paths of [types] and `languages` do not suit {id}: {path_taken(path)}"
+                )
+    return wanted
+
+
+def _sensitive(config: Config) -> set[tuple[str, str]]:
+    policies = config.policies.items()
+    return {(type, name) for type, policy in policies for name in policy.sensitive_categories}
+
+
+async def _hide_and_reveal(unit: UnitOfWork) -> None:
+    """Of the settings, only the sensitive categories bear on secrecy."""
+    config, conn = unit.product.config, unit.conn
+    names = list({name for _, name in _sensitive(config)})
+    secrecies = await unit.store(RebuildStore).maybe_sensitive(conn, names)
+    entries = list((await unit.store(EntryStore).lock_many(conn, list(secrecies))).values())
+    async for entry in in_batches(unit, entries, lambda entry: (entry, entry.live)):
+        revision = await unit.store(RevisionStore).get(conn, entry.id, entry.live or 0)
+        if judge(config, entry, revision, unit.now).secrecy != secrecies[entry.id]:
+            live = RenderedRevision(revision, await render(config, revision.content))
+            await refresh(unit, entry, entry, live, Cause.REBUILD)

@@ -26,6 +26,7 @@ from domain.publishing.paths import (
 )
 from services.content.access import lock_entry
 from services.content.product import Product, UnitOfWork
+from services.publishing import catching_up
 from services.publishing.hooks import REDIRECT_CHANGED
 from services.publishing.visibility import visible
 from stores.content.entries import EntryStore
@@ -53,16 +54,18 @@ async def resolve(product: Product, actor: Actor, path: str) -> Resolution:
 
 async def at_path(product: Product, actor: Actor, path: str) -> Resolution:
     """The same, for exactly this stored path."""
+    await catching_up.at_path(product, path)
     if live := await product.batched(product.store(PublicationStore).by_path).get(path):
         ref = visible(live, actor.clearance)
         return Resolution(PathKind.PUBLICATION, ref) if ref else _NOTHING
-    chain = await _chain(product.batched(product.store(PathStore).find).load, path, actor)
+    chain = await _chain(partial(_find, product), path, actor)
     if not chain:
         return await _to_successor(product, path)
     last = chain[-1]
     if last.entry_id is None:
         return Resolution(PathKind.REDIRECT, location=last.location)
     suffix = next(filter(None, (split_path(each.location or "")[1] for each in chain[::-1])), "")
+    await catching_up.of_entries(product, [last.entry_id])
     if target := await product.batched(product.store(PublicationStore).by_id).get(last.entry_id):
         ref = visible(target, actor.clearance)
         if not (ref and target.path):
@@ -74,6 +77,12 @@ async def at_path(product: Product, actor: Actor, path: str) -> Resolution:
     is_public = entry.visibility in {Visibility.PUBLIC, Visibility.UNLISTED}
     was_open = await product.read(product.store(PathStore).once_public, [entry.id])
     return Resolution(PathKind.GONE) if actor.role or (is_public and was_open) else _NOTHING
+
+
+async def _find(product: Product, paths: list[str]) -> Mapping[str, Redirect]:
+    for path in paths:
+        await catching_up.at_path(product, path)
+    return await product.batched(product.store(PathStore).find).load(paths)
 
 
 async def _to_successor(product: Product, path: str) -> Resolution:
@@ -105,6 +114,7 @@ async def list_redirects(
     product: Product, actor: Actor, window: Window, text: str | None, *, dormant: bool
 ) -> Page[Redirect]:
     actor.require_unscoped(Role.EDITOR)
+    await product.service(catching_up.Progress).require_paths()
     store = product.store(PathStore)
     if not text and dormant:
         return await product.page(store.all_redirects, window)
@@ -123,6 +133,7 @@ async def set_redirect(
         raise Invalid("to", "Give either an entryId or a location in `to`.")
     if path == "/" or is_built_in(path):
         raise Invalid("path", "That is one of Masthead's own routes.")
+    await catching_up.at_path(product, path)
     async with product.transaction(actor) as unit:
         await unit.lock(_LOCK)
         if await product.store(PublicationStore).by_path(unit.conn, [path]):
@@ -142,6 +153,7 @@ async def set_redirect(
 async def remove_redirect(product: Product, actor: Actor, path: str) -> bool:
     actor.require_unscoped(Role.EDITOR)
     path = _checked(path, "path")
+    await catching_up.at_path(product, path)
     async with product.transaction(actor) as unit:
         if reason := await product.store(PathStore).unredirect(unit.conn, path):
             unit.audit(Action.REDIRECT_REMOVED, path=path)

@@ -5,13 +5,15 @@ were never in force, so restarting with an old file undoes nothing.
 """
 
 import asyncio
+from contextlib import suppress
 
 from pydantic import ValidationError
 
 from domain.core.actors import OPERATOR
-from domain.core.errors import SetupError, Unavailable
+from domain.core.errors import Outdated, SetupError, Unavailable
 from services.content.product import Product, UnitOfWork
 from services.publishing import rebuilding
+from services.publishing.catching_up import Progress
 from stores.core.settings import LOCK, SettingsStore, SettingsVersion
 from stores.core.state import StateStore
 
@@ -35,13 +37,15 @@ async def take_up(own: Product) -> Product:
     product = _under(own, history[-1], stamp)
     if rebuilding.fingerprint(product) != history[-1].fingerprint:
         raise Unsupported("Another version of Masthead has built its publications.")
+    async with own.db.connection() as conn:
+        await product.service(Progress).load(conn)
     return product
 
 
 async def apply_if_new(own: Product) -> None:
     """For a server: put its settings, and this version's renderer, in force if they never were."""
     if _news(own, await own.read(own.store(SettingsStore).history)):
-        await apply(own, only_if_new=True)
+        await _put_in_force(own, only_if_new=True)
 
 
 async def require_served(own: Product) -> None:
@@ -56,7 +60,7 @@ async def require_served(own: Product) -> None:
             "first."
         )
     if not history:
-        await apply(own, only_if_new=True)
+        await _put_in_force(own, only_if_new=True)
 
 
 async def is_superseded(own: Product) -> bool:
@@ -67,8 +71,23 @@ async def is_superseded(own: Product) -> bool:
     return any(matches) and not matches[-1]
 
 
-async def apply(product: Product, *, only_if_new: bool = False) -> None:
-    """Put the product's settings in force, and rebuild what they change, in one commit."""
+async def apply(product: Product) -> None:
+    """For a command: put the product's settings in force, and see their rebuild through."""
+    await _put_in_force(product, only_if_new=False)
+    await take_up_whole(product)
+
+
+async def take_up_whole(own: Product) -> Product:
+    """As `take_up`, but first help to finish any rebuild."""
+    while True:
+        with suppress(Outdated):
+            product = await take_up(own.under(own.config, None))
+            await product.service(Progress).finish()
+            return product
+
+
+async def _put_in_force(product: Product, *, only_if_new: bool) -> None:
+    """In one commit, with the start of the rebuild of what they change."""
     async with product.under(product.config, None).transaction(OPERATOR) as unit:
         await _stop_writers(unit)
         history = await product.store(SettingsStore).history(unit.conn)
@@ -78,14 +97,24 @@ async def apply(product: Product, *, only_if_new: bool = False) -> None:
             unit.product = news
         config = unit.product.config
         fingerprint = rebuilding.fingerprint(unit.product)
-        if (await product.store(StateStore).get(unit.conn)).fingerprint != fingerprint:
-            await rebuilding.rebuild_all(unit)
+        stored = (await product.store(StateStore).get(unit.conn)).fingerprint
+        if stored != fingerprint:
+            await rebuilding.start(unit, _as_built(product, history, stored))
         version = SettingsVersion(len(history) + 1, config.shared(), fingerprint, unit.now)
         await product.store(SettingsStore).add(unit.conn, version)
 
 
+def _as_built(own: Product, history: list[SettingsVersion], stored: str) -> Product | None:
+    """The product under the last settings, if this version of Masthead built by them."""
+    try:
+        last = _under(own, history[-1], None) if history else None
+    except Unsupported:
+        return None
+    return last if last and rebuilding.fingerprint(last) == stored else None
+
+
 async def _stop_writers(unit: UnitOfWork) -> None:
-    """An import, or another process's rebuild, may take longer than one statement may wait."""
+    """An import, or another process's change, may take longer than one statement may wait."""
     while not await unit.try_lock(IMPORT_LOCK):  # noqa: ASYNC110
         await asyncio.sleep(0.1)
     await unit.lock(LOCK)

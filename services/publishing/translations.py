@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from domain.core.actors import Actor
 from domain.publishing.publications import Placement, PublicationRef
 from services.content.product import Product
+from services.publishing import catching_up
 from services.publishing.visibility import link_clearance, readable, visible
 from stores.publishing.publications import PublicationStore
 
@@ -14,7 +15,11 @@ async def of_entries(product: Product, actor: Actor, ids: list[str]) -> list[lis
     order, clearance = product.config.languages, link_clearance(actor)
     if len(order) == 1:
         return [[] for _ in ids]
-    found = await product.batched(product.store(PublicationStore).translations).load(ids)
+    siblings = product.batched(product.store(PublicationStore).translations)
+    if product.service(catching_up.Progress).rebuild:
+        found = await siblings.load(ids)
+        await catching_up.of_entries(product, (each.id for id in ids for each in found.get(id, ())))
+    found = await siblings.load(ids)
     shown = ([each for each in found.get(id, ()) if each.secrecy <= clearance] for id in ids)
     return [sorted(its, key=lambda each: order.index(each.language)) for its in shown]
 

@@ -14,6 +14,7 @@ from services.content.product import Product
 from services.core.batching import grouped
 from services.editing import preview_links
 from services.media import access, library
+from services.publishing import catching_up
 from stores.media.files import FileStore
 
 
@@ -26,6 +27,7 @@ async def grant(
     product: Product, actor: Actor, media_id: str, key: str | None, *, original: bool
 ) -> Granted | None:
     """The database is asked each time, so that a file follows its entries at once."""
+    await catching_up.of_file(product, media_id)
     if not (file := await product.batched(product.store(FileStore).get).get(media_id)):
         return None
     if not original and access.is_published(product, file):

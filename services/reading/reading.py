@@ -28,7 +28,7 @@ from domain.reading.articles import Article, main_term
 from services.accounts import profiles
 from services.content.product import Product
 from services.media import library
-from services.publishing import translations
+from services.publishing import catching_up, translations
 from services.publishing.visibility import link_clearance, readable, visible
 from services.reading.catalogues import wordings
 from services.reading.term_cache import TermCache
@@ -57,6 +57,7 @@ async def find(
     """
     config = product.config
     preferred, wanted = config.known_type(type), config.known_language(language)
+    was_rebuilding = product.service(catching_up.Progress).rebuild
     if entry_id is not None and slug is None:
         by_id = await product.batched(product.store(PublicationStore).by_id).get(entry_id)
         found = [by_id] if by_id else []
@@ -70,6 +71,10 @@ async def find(
         found = [placed[id] for id in ids if id in placed]
     else:
         raise Invalid("slug", "Give either a slug or an id.")
+    if was_rebuilding:
+        await catching_up.of_entries(product, ids := [each.id for each in found])
+        placed = await product.batched(product.store(PublicationStore).by_id).load(ids)
+        found = [placed[id] for id in ids if id in placed]
 
     def order(each: Placement) -> tuple[Any, ...]:
         rank = config.languages.index(each.language)
@@ -109,13 +114,15 @@ async def feed(product: Product, where: FeedFilter, window: Window) -> Page[Publ
 async def neighbours(
     product: Product, of: list[Publication], term: str | None, *, older: bool
 ) -> list[PublicationRef | None]:
-    return await product.read(product.store(NeighbourStore).nearest, of, term, older=older)
+    nearest, several = product.store(NeighbourStore).nearest, len(product.config.languages) > 1
+    return await product.read(nearest, of, term, older=older, by_language=several)
 
 
 async def load(
     product: Product, refs: Sequence[PublicationRef], bulky: frozenset[str]
 ) -> list[Publication | None]:
     """Load the publications as they now are, leaving out any that was hidden meanwhile."""
+    await catching_up.of_entries(product, (ref.id for ref in refs))
     batcher = product.batched(product.store(PublicationStore).loader(bulky))
     found = await batcher.load(ref.id for ref in refs)
     return [

@@ -9,6 +9,7 @@ from domain.reading import sitemaps
 from services.content.product import Product
 from services.core.turns import give_way
 from services.publishing import translations
+from services.publishing.catching_up import Progress
 from services.reading import site
 from stores.publishing.listings import ListingStore
 from stores.reading.site import SiteStore
@@ -29,6 +30,7 @@ async def build(product: Product, number: int | None) -> Sitemap | None:
         total = await product.read(product.store(ListingStore).count, FeedFilter())
         if total > size:
             return Sitemap(sitemaps.index(config, -(-total // size)))
+    await product.service(Progress).require_paths()
     offset = ((number or 1) - 1) * size
     rows = await product.read(store.sitemap_rows, offset, size)
     if offset and not rows:

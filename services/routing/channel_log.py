@@ -14,6 +14,7 @@ from domain.routing.intake import is_entry_id
 from domain.routing.settings import RoutingConfig
 from domain.routing.statistics import Activity, HistoryFilter, Period, Volume
 from services.content.product import Product
+from services.publishing import catching_up
 from services.routing import poller, redis_feed, router
 from services.routing.tail import Tail
 from stores.core.state import StateStore
@@ -69,6 +70,7 @@ async def items_of(product: Product, batch: list[Message]) -> list[bytes | None]
     """Give the JSON of each message's item as it is now, unless it is withdrawn."""
     ids = {message.item_id for message in batch if message.kind is MessageKind.PUBLISHED}
     entries = list(filter(is_entry_id, ids))
+    await catching_up.of_entries(product, entries)
     async with product.db.connection() as conn:
         encoded = await router.encoded_items(product, conn, ids)
         routed = await product.store(ChannelLogStore).routed(conn, entries) if entries else []

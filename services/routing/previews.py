@@ -22,6 +22,7 @@ from domain.routing.settings import RoutingConfig
 from services.content.product import Product
 from services.content.rendering import render
 from services.editing import forecasts
+from services.publishing import catching_up
 from services.reading import reading
 from services.routing import router
 from stores.routing.channels import ChannelStore
@@ -88,6 +89,7 @@ async def of_rules(
     ids = [item_id for _, item_id in sorted(latest, reverse=True)[:recent]]
     for start in range(0, len(ids), _AT_ONCE):
         some = ids[start : start + _AT_ONCE]
+        await catching_up.of_entries(product, some)
         async with product.db.connection() as conn:
             encoded = await router.encoded_items(product, conn, set(some))
         items = [SentItem.model_validate(orjson.loads(encoded[id])) for id in some if id in encoded]

@@ -15,6 +15,7 @@ from domain.routing.intake import is_entry_id
 from domain.routing.settings import RoutingConfig
 from services.content.product import Product, UnitOfWork
 from services.core.redis_client import RedisClient
+from services.publishing import catching_up
 from services.routing import router
 from stores.core.database import Connection
 from stores.core.state import StateStore
@@ -144,6 +145,7 @@ async def _sends(
     """
     product, conn = unit.product, unit.conn
     ids = {message.item_id for message in messages}
+    await catching_up.within(unit, ids)
     encoded = await router.encoded_items(product, conn, ids)
     entry_ids = list(filter(is_entry_id, ids))
     rows = await product.store(ChannelLogStore).routed(conn, entry_ids) if entry_ids else []

@@ -18,6 +18,7 @@ from domain.routing.settings import RoutingConfig
 from services.content.product import Product, UnitOfWork
 from services.core.hooks import Hook
 from services.core.turns import taking_turns
+from services.publishing import catching_up
 from stores.content.terms import TermStore
 from stores.core.database import Connection
 from stores.publishing.listings import ListingStore
@@ -92,6 +93,7 @@ async def route_batch(product: Product) -> bool:
         await lock(unit)
         ids = await product.store(ChannelLogStore).take(unit.conn, BATCH)
         if ids:
+            await catching_up.within(unit, ids)
             items = await current_items(product, unit.conn, ids)
             await record(unit, [(each, items.get(each)) for each in dict.fromkeys(ids)])
     if 1 < len(ids) < BATCH:

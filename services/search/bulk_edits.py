@@ -20,6 +20,7 @@ from services.content import taxonomy
 from services.content.product import Product, UnitOfWork
 from services.editing import live_edits, releases, writing
 from services.publishing.batches import in_batches
+from services.publishing.catching_up import Progress
 from services.search import finding
 from stores.content.entries import EntryStore
 from stores.content.reach import reach_of
@@ -74,6 +75,7 @@ async def bulk_edit(
 
 
 async def _lock_matches(unit: UnitOfWork, wanted: Criteria) -> list[Entry]:
+    await unit.product.service(Progress).require_derived(unit.conn)
     find = unit.store(FinderStore).live_ids
     if len(ids := await find(unit.conn, wanted, MAX_MEMBERS + 1)) > MAX_MEMBERS:
         raise TooLarge("the entries of a bulk edit", MAX_MEMBERS, field="filter")

@@ -6,7 +6,7 @@ from domain.content import bylines
 from domain.content.config import Config
 from domain.content.entries import Entry, Revision
 from domain.core.errors import SetupError
-from domain.publishing.changes import HeadChange, PublicationChange
+from domain.publishing.changes import Cause, HeadChange, PublicationChange, RenderedRevision
 from domain.search import documents, languages, values
 from services.content.product import Product, UnitOfWork
 from services.core.turns import work_on
@@ -16,7 +16,7 @@ from stores.search.index import SearchIndexStore
 
 async def index_publication(unit: UnitOfWork, change: PublicationChange) -> None:
     unit.store(SearchIndexStore).note_change(unit.writes)
-    if change.live:
+    if change.live and change.cause is not Cause.REBUILD:
         await _index(unit, change.after, change.live.revision, change.live.rendered.text)
 
 
@@ -27,6 +27,8 @@ async def index_head(unit: UnitOfWork, change: HeadChange) -> None:
 class SearchIndex:
     """The index, as a rebuild sees it."""
 
+    tables: tuple[str, ...] = ("documents", "measures")
+
     def fingerprint(self, config: Config) -> object:
         return [values.VERSION, config.search_language, languages.STEMMERS_VERSION]
 
@@ -34,8 +36,10 @@ class SearchIndex:
         if product.config.search_language not in languages.NAMES:
             raise SetupError(f"search_language: Choose from {', '.join(languages.NAMES)}.")
 
-    async def clear(self, unit: UnitOfWork) -> None:
-        await unit.store(SearchIndexStore).clear(unit.conn)
+    async def rebuild(self, unit: UnitOfWork, entry: Entry, shown: list[RenderedRevision]) -> None:
+        unit.store(SearchIndexStore).forget(unit.writes, entry.id)
+        for each in shown:
+            await _index(unit, entry, each.revision, each.rendered.text)
 
 
 async def _index(unit: UnitOfWork, entry: Entry, revision: Revision, text: str) -> None:

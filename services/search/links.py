@@ -14,6 +14,7 @@ from domain.publishing.publications import Placement, Publication, PublicationRe
 from domain.search.values import byline_tag, unique_measure
 from services.content.product import Product, UnitOfWork
 from services.core.batching import grouped
+from services.publishing.catching_up import Progress
 from services.publishing.visibility import readable
 from stores.content.reach import reach_of
 from stores.content.terms import TermStore
@@ -27,6 +28,7 @@ _OLDEST_FIRST = Order[Entry]("referring entries", id=str)
 
 
 async def taken_values(unit: UnitOfWork, entry: Entry, values: list[Value]) -> list[Value]:
+    await unit.product.service(Progress).require_derived(unit.conn)
     measures = list(map(unique_measure, values))
     held = await unit.store(LinkStore).held_by_others(unit.conn, entry, measures)
     return [at for at, measure in zip(values, measures, strict=True) if measure in held]

@@ -1,8 +1,8 @@
 """Connections and transactions, each checked against the settings that its process knows."""
 
-from collections.abc import AsyncIterator, Hashable
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import asyncpg
@@ -24,6 +24,12 @@ class Fence:
     """For a query. It takes the stamp as the parameter `stamp`."""
     opening: str
     """For a transaction. It also keeps the settings from changing until that ends."""
+    barred: dict[str, Callable[["Connection"], Awaitable[None]]] = field(default_factory=dict)
+    """The tables that are being rebuilt, each with the check that a query of it must pass."""
+
+    async def admit(self, conn: "Connection", tables: frozenset[str]) -> None:
+        for check in {self.barred[name] for name in tables & self.barred.keys()}:
+            await check(conn)
 
 
 if TYPE_CHECKING:

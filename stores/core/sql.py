@@ -111,7 +111,9 @@ class Statement:
             await buffer.before(self)
         elif self.targets:
             raise TypeError("A write needs a transaction.")
-        if (fence := conn.fence) and isinstance(self._clause, Select):
+        if (fence := conn.fence) and fence.barred:
+            await fence.admit(conn, self.tables)
+        if fence and isinstance(self._clause, Select):
             self._fenced = self._fenced or Statement(self._clause.where(fence.condition)).compiled
             (sql, names), params["stamp"] = self._fenced, fence.stamp
         else:

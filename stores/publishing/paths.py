@@ -71,7 +71,6 @@ class PathStore:
                 equals(paths.c.entry_id), paths.c.path != all_(array_param(paths.c.path))
             )
         )
-        self._release_all = Statement(delete(paths))
         entries = tables["entries"]
         holder = select(entries).join(paths).where(equals(paths.c.path))
         self._holders = Statement(select(paths).where(among(paths.c.path, "paths")))
@@ -164,9 +163,6 @@ class PathStore:
     def note_free(self, writes: Writes, entry_id: str, path: str) -> None:
         """Let a new entry reserve this path unasked. Should it be taken, the transaction fails."""
         writes.preloaded[self._take, entry_id] = path
-
-    async def release_all(self, conn: Connection) -> None:
-        await self._release_all.all(conn)
 
     async def holder(self, conn: Connection, path: str) -> Entry | None:
         row = await self._holder.first(conn, path=path)

@@ -21,7 +21,7 @@ class NeighbourStore:
         self._tables = tables
         self._next = cache(self._statement)
 
-    def _statement(self, older: bool, under_term: bool) -> Statement:
+    def _statement(self, older: bool, under_term: bool, by_language: bool) -> Statement:
         live, listings, terms = (self._tables[n] for n in ("publications", "listings", "terms"))
         arrays = (array_param(live.c[name]) for name in _GIVEN)
         given = func.unnest(*arrays).table_valued(*_GIVEN, with_ordinality="n").render_derived()
@@ -30,10 +30,11 @@ class NeighbourStore:
         rows = rows.where(
             live.c.secrecy == Secrecy.LISTED.value,
             live.c.type == given.c.type,
-            live.c.language == given.c.language,
             live.c.id != given.c.id,  # a preview may give itself another date
             tuple_(*position) < own if older else tuple_(*position) > own,
         )
+        if by_language:
+            rows = rows.where(live.c.language == given.c.language)
         if under_term:
             named = listings.c.term_id == listed_as(terms)
             has = exists().where(listings.c.entry_id == live.c.id, named, equals(terms.c.slug))
@@ -42,10 +43,16 @@ class NeighbourStore:
         return Statement(select(nearest, given.c.n).select_from(given.join(nearest, true())))
 
     async def nearest(
-        self, conn: Connection, of: list[Publication], term: str | None, *, older: bool
+        self,
+        conn: Connection,
+        of: list[Publication],
+        term: str | None,
+        *,
+        older: bool,
+        by_language: bool,
     ) -> list[PublicationRef | None]:
-        """Of the same type and language."""
-        statement = self._next(older, term is not None)
+        """Of the same type and, among several, the same language."""
+        statement = self._next(older, term is not None, by_language)
         rows = await statement.all(conn, slug=term, **transpose(of, *_GIVEN))
         found = {row[4]: listed_ref(row) for row in rows}
         return [found.get(n) for n in range(1, len(of) + 1)]

@@ -75,7 +75,10 @@ class SearchIndexStore:
         self._changes = Statement(
             total(counted(tables, _CHANGES)).add_columns(current_epoch(tables))
         )
-        self._clear = [Statement(delete(each)) for each in (documents, measures)]
+        self._forget = [
+            Statement(delete(each).where(among(each.c.entry_id, "id")))
+            for each in (documents, measures)
+        ]
 
     def _in_use(self, rows: Any) -> ColumnElement[bool]:
         entries = self._tables["entries"]
@@ -112,6 +115,7 @@ class SearchIndexStore:
         ((changes, epoch),) = await self._changes.all(conn)
         return {None: (changes, epoch)}
 
-    async def clear(self, conn: Connection) -> None:
-        for statement in self._clear:
-            await statement.all(conn)
+    def forget(self, writes: Writes, entry_id: str) -> None:
+        """It is sent before what is added, and so makes room for that."""
+        for statement in self._forget:
+            writes.put((statement, entry_id), statement, id=entry_id)

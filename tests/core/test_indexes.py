@@ -24,12 +24,15 @@ SMALL |= {
     "changes",
     "settings",
     "strays",
+    "rebuilds",
     "people",
 }  # a row for each channel, and queues that are kept empty
 WHOLE_TABLE = {
     *("TermStore.by_name.count", "ReleaseStore.newest.count", "ReleaseStore.newest_in_scope.count"),
     *("SubmissionStore.queue.count", "RejectionStore.newest.count"),
-    *("PathStore.release_all", "SearchIndexStore.clear", "TermStore.of_vocabulary"),
+    *("TermStore.of_vocabulary", "RebuildStore.left", "RebuildStore.clear"),
+    *("RebuildStore.list_all", "RebuildStore.slugs", "RebuildStore.paths"),
+    *("RebuildStore.relabel", "RebuildStore.sensitive"),
     *("OriginalStore.placed", "OriginalStore.incomplete", "FileUseStore.library.count"),
     *("TranslationStore.languages", "TranslationStore.relabel"),
 }

@@ -6,6 +6,8 @@ from app.commands import importing
 from app.config import AppConfig
 from app.startup import running_product
 from domain.core.actors import Role
+from services.publishing import rebuilding
+from services.publishing.catching_up import Progress
 from tests.conftest import execute
 from tests.support.cases import CASES
 from tests.support.gateway import start_gateway
@@ -15,9 +17,11 @@ from tests.support.site import answer
 RELEASED = CASES / "released"
 
 
-@pytest.fixture(params=["database", "export"])
-async def gateway(request, database_url, prefix):
-    if request.param == "database":
+@pytest.fixture(params=["database", "large database", "export"])
+async def gateway(request, database_url, prefix, monkeypatch):
+    if request.param == "large database":
+        monkeypatch.setattr(rebuilding, "AT_ONCE", 0)
+    if request.param != "export":
         await execute(
             database_url, (RELEASED / "database.sql").read_text().replace("released_", f"{prefix}_")
         )
@@ -30,6 +34,10 @@ async def gateway(request, database_url, prefix):
 
 async def test_it_reads_and_goes_on_as_it_should(gateway):
     editor, reader = gateway.editor, gateway.anonymous
+    assert await answer(gateway, "/sitemap.xml") == (200, None)
+    assert await reader('{ publication(slug: "sale") { previous { slug } } }') == {
+        "previous": {"slug": "planned"}
+    }
     assert await reader.feed() == ["kept", "sale", "planned", "corrected", "tide-tables"]
     shown = "html fields terms { name } citations { url }"
     assert await reader(f'{{ publication(slug: "tide-tables") {{ {shown} }} }}') == {
@@ -38,10 +46,11 @@ async def test_it_reads_and_goes_on_as_it_should(gateway):
         "terms": [{"name": "Sea"}],
         "citations": [{"url": "https://tides.example/"}],
     }
-    assert await reader('{ search(text: "noon") { totalCount } }') == {"totalCount": 1}
     assert await answer(gateway, "/posts/tides") == (301, "/posts/tide-tables")
     assert await answer(gateway, "/offers") == (301, "https://shop.example/")
     assert await answer(gateway, "/posts/inquiry") == (404, None)
+    await gateway.product.service(Progress).finish()
+    assert await reader('{ search(text: "noon") { totalCount } }') == {"totalCount": 1}
     column = await editor(
         '{ entry(slug: "column") { drafts { body terms { name } } head { reviews { note } } } }'
     )

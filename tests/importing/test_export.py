@@ -86,7 +86,7 @@ async def test_every_table_is_exported_or_listed(gateway, exported):
     header = json.loads(exported.read_text().splitlines()[0])
     written = {(table, name) for table, names in header["tables"].items() for name in names}
     secret = {(table, name) for table, names in SECRET_COLUMNS.items() for name in names}
-    left_out = {*LEFT_OUT, "seen_events", "strays"}
+    left_out = {*LEFT_OUT, "seen_events", "strays", "rebuilds", "unbuilt"}
     assert {each for each in columns if each[0] not in left_out} == written | secret
     assert left_out <= {table for table, _ in columns}
     suspect = {

@@ -16,6 +16,7 @@ from services.content.product import Product, UnitOfWork
 from services.core.outbound import Unreachable, call
 from services.deliveries.destination import Destination, answered
 from services.deliveries.queueing import enqueue
+from services.publishing import catching_up
 from stores.publishing.publications import PublicationStore
 
 CALL_TIMEOUT = 15
@@ -91,6 +92,7 @@ class PublicationReporter(Reporter):
 
     async def send(self, http: httpx.AsyncClient, rows: list[Delivery]) -> list[Outcome]:
         product, entry_id = self.product, rows[0].key
+        await catching_up.of_entries(product, [entry_id])
         found = await product.read(product.store(PublicationStore).loader(_COLUMNS), [entry_id])
         publication = found.get(entry_id)
         if not (publication and publication.listable):

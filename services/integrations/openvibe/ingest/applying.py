@@ -10,7 +10,7 @@ from domain.content.entries import Entry, RevisionKind
 from domain.content.states import State
 from domain.core.actors import Actor, Role
 from domain.core.audit import Action
-from domain.core.errors import Invalid, Refusal
+from domain.core.errors import Invalid, Refusal, Unfinished
 from domain.core.json_values import dig, without_none
 from domain.core.slugs import slugify
 from domain.core.validation import parse
@@ -77,6 +77,8 @@ async def apply(unit: UnitOfWork, attempt: Attempt) -> ItemRecord:
             await own.flush()
     except Hold as hold:
         result = replace(_with_outcome(unit, record, Outcome.HELD, hold), revision=raw["revision"])
+    except Unfinished:
+        raise
     except Refusal as refusal:
         result = failed(unit, record, refusal)
     except Exception:
