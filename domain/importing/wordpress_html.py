@@ -8,6 +8,7 @@ from html import escape, unescape
 
 from domain.core.markup import element, start_tag
 from domain.importing.blocks import arguments
+from domain.importing.html import to_text
 
 _CODE = re.compile(r"\[(code|sourcecode)\b[^\[\]]*\]((?:(?!\[\1\b).)*?)\[/\1\]", re.DOTALL)
 _WRAPPER = re.compile(r"\[(/?)(?:wp_)?(?:caption|embed)\b([^\[\]]*)\]")
@@ -26,6 +27,8 @@ _SHORTCODE = re.compile(
 )
 _SYNCED = re.compile(r'<!-- wp:block \{"ref":(\d+)[^>]*/-->')
 _DYNAMIC = re.compile(r"<!-- wp:(?!footnotes|block |more|nextpage|spacer)[\w/-]+ [^>]*?/-->")
+_DELIMITER = re.compile(r"<!-- (/?)wp:[\w/-]+ ([^>]*?)(/?)-->")
+_INVISIBLE = re.compile(r'"blockVisibility":\s*false')
 _RESTRICTED = re.compile("member|restrict|private|hid(?:e|den)|protect|access|premium|logged")
 _PLAYED = {"audio", "video", "youtube", "vimeo", "dailymotion", "soundcloud", "tweet", "gist"}
 
@@ -49,7 +52,11 @@ class Library:
 def as_shown(stored: str, library: Library | None = None, post_id: str = "") -> str:
     """What is left of a plugin's shortcode, or of a block that needs a server, is `hidden`."""
     library = library or Library()
-    html = _SYNCED.sub(lambda used: library.patterns.get(used[1]) or _hidden(used[0]), stored)
+
+    def pattern(used: re.Match[str]) -> str:
+        return _without_invisible(library.patterns.get(used[1], "")) or _hidden(used[0])
+
+    html = _SYNCED.sub(pattern, _without_invisible(stored))
     html = _CODE.sub(lambda code: f"<pre><code>{escape(unescape(code[2]))}</code></pre>", html)
     html = _WRAPPER.sub(_unwrap, _DYNAMIC.sub(lambda block: _hidden(block[0]), html))
     if "[" in html:
@@ -63,6 +70,24 @@ def as_shown(stored: str, library: Library | None = None, post_id: str = "") -> 
         )
         html = "".join(parts)
     return html if "<!-- wp:" in stored else _with_paragraphs(html)
+
+
+def _without_invisible(html: str) -> str:
+    """The block editor can hide a block, with all that it holds, and keep it in the post."""
+    if not _INVISIBLE.search(html):
+        return html
+    parts, done, depth = [], 0, 0
+    for each in _DELIMITER.finditer(html):
+        if not depth:
+            if not _INVISIBLE.search(each[2]):
+                continue
+            parts.append(html[done : each.start()])
+            done = each.start()
+        depth += -1 if each[1] else not each[3]
+        if not depth:
+            parts.append(_hidden(to_text(html[done : each.end()]) or "a hidden block"))
+            done = each.end()
+    return "".join([*parts, _hidden(html[done:]) if depth else html[done:]])
 
 
 def _hidden(source: str) -> str:

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from domain.importing.html import to_markdown, to_text
+from domain.importing.wordpress_html import Library, as_shown
 from tests.importing.test_archives import PICTURE, page
 from tests.importing.test_blogs import shown
 from tests.importing.test_markdown import post, posts_in
@@ -162,6 +163,24 @@ async def test_updating_names_an_address_that_another_entry_holds(bring, write):
     assert rehearsal.counts == result.counts == "1 updated, 1 already imported"
     held = f"Skipped the redirect from '/one': that path is in use by {first.entries['a']['id']}."
     assert rehearsal.err == result.err == f"warning: b.md: {held}\n"
+
+
+def test_hidden_blocks_of_wordpress():
+    def block(name, inner, attributes=""):
+        return f"<!-- wp:{name} {attributes}-->{inner}<!-- /wp:{name} -->"
+
+    hidden = '{"metadata":{"blockVisibility":false}} '
+    secret = block("paragraph", "<p>Secret</p>")
+    stored = (
+        block("paragraph", "<p>One</p>")
+        + block("group", f"<div>{secret}{secret}[gallery ids=1]</div>", hidden)
+        + '<!-- wp:block {"ref":1,"metadata":{"blockVisibility":false}} /-->'
+        + '<!-- wp:block {"ref":2} /-->'
+    )
+    patterns = {"1": secret, "2": block("group", secret, hidden) + "<p>Two</p>"}
+    body = to_markdown(as_shown(stored, Library(patterns=patterns)))
+    assert shown(body).text.split() == ["One", "Two"]
+    assert "Secret" in body
 
 
 def test_cards_of_ghost():
