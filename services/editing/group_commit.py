@@ -80,7 +80,7 @@ async def _preload(unit: UnitOfWork, targets: list[Target]) -> None:
 
 class _Groups:
     """A lone change starts at once. While a group is at work, the next waits until it has
-    ended or the next is larger, so that PostgreSQL works on one and this process on the other."""
+    ended or the next is as large, so that PostgreSQL works on one and this process on the other."""
 
     def __init__(self, product: Product) -> None:
         self._product = product
@@ -95,7 +95,7 @@ class _Groups:
         return member.outcome
 
     def _start(self) -> None:
-        if len(self._waiting) > min(sum(self._sizes.values()), SIZE - 1):
+        if self._waiting and len(self._waiting) >= min(sum(self._sizes.values()), SIZE):
             members, self._waiting = self._waiting[:SIZE], self._waiting[SIZE:]
             loop = asyncio.get_running_loop()
             task = loop.create_task(self._run(members), context=members[0].context.copy())

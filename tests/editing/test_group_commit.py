@@ -15,7 +15,7 @@ SAVED = "id slug head { number title }"
 
 @pytest.fixture(autouse=True)
 def whole_groups(monkeypatch):
-    """However slow the machine, a burst is two lone writes and then one group."""
+    """However slow the machine, a burst forms groups of growing size."""
     monkeypatch.setattr(group_commit, "HOLDS_UP_NEXT", 1)
     monkeypatch.setattr(group_commit, "PATIENCE", 1)
 
