@@ -1,5 +1,6 @@
 """The ASGI application of one running product."""
 
+from contextlib import nullcontext
 from functools import lru_cache
 
 from starlette.middleware.cors import CORSMiddleware
@@ -29,6 +30,7 @@ from domain.core.errors import Unavailable
 from schema.execution.errors import coded
 from services.content.product import Product
 from services.publishing import redirects
+from stores.core.replica import public_request
 
 _ALWAYS_ANSWERED = {"/healthz", "/metrics"}
 
@@ -39,7 +41,7 @@ def build_application(runtime: Runtime, admission: Admission) -> ASGIApp:
     graphql = GraphQLOverHttp(operations, admission)
     always = [
         WebSocketRoute("/graphql", GraphQLOverWebSocket(runtime, operations, admission)),
-        Route("/metrics", observer.metrics),
+        Route("/metrics", observer.metrics.answer),
         *health.routes(runtime),
         *(account_routes.routes(runtime) if runtime.product.config.console.enabled else ()),
         *console.routes(runtime.product),
@@ -73,7 +75,12 @@ def build_application(runtime: Runtime, admission: Admission) -> ASGIApp:
         asked = b"accept-encoding" in dict(scope["headers"]) and ROUTE not in scope["path"]
         await (gzip if asked else dispatch)(scope, receive, send)
 
-    whole = mounted(observer.around(compressed), runtime.product.config.base_path)
+    async def on_replica(scope: Scope, receive: Receive, send: Send) -> None:
+        with public_request() if _is_public(scope, admission) else nullcontext():
+            await compressed(scope, receive, send)
+
+    inner = on_replica if runtime.product.replica else compressed
+    whole = mounted(observer.around(inner), runtime.product.config.base_path)
     if origins := runtime.product.config.api.cors_origins:
         return CORSMiddleware(
             whole,
@@ -108,6 +115,17 @@ class _Routes:
         if match is Match.FULL or scope.get("method") not in {"GET", "HEAD"}:
             return False
         return (await redirects.resolve(self._product, ANONYMOUS, scope["path"])).status != 404
+
+
+def _is_public(scope: Scope, admission: Admission) -> bool:
+    """A stream is left out: it must also see what is committed after it began."""
+    if scope["type"] != "http" or scope["path"] in _ALWAYS_ANSWERED:
+        return False
+    if scope["path"] != "/graphql":
+        return scope["method"] in {"GET", "HEAD"}
+    headers = dict(scope["headers"])
+    is_stream = b"text/event-stream" in headers.get(b"accept", b"").lower()
+    return not (is_stream or admission.credentials(headers))
 
 
 def _busy() -> JSONResponse:

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import sys
+from contextlib import nullcontext
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
@@ -83,14 +84,27 @@ def serve(
 
 
 @cli.command
-def work() -> None:
-    """Run the background tasks alone."""
+def work(
+    *,
+    host: str = "127.0.0.1",
+    port: Annotated[int | None, Parameter(validator=validators.Number(gte=1, lte=65535))] = None,
+) -> None:
+    """Run the background tasks alone.
+
+    Parameters
+    ----------
+    host: The address to listen on, with a port.
+    port: Answer /metrics, /healthz and /readyz there.
+    """
     from app import server
 
     config = load_config()
     configure_logs(config.log)
-    with startup.database_url(config) as url:
-        uvloop.run(server.work(config, url))
+    with (
+        server.listen(host, port) if port else nullcontext() as listener,
+        startup.database_url(config) as url,
+    ):
+        uvloop.run(server.work(config, url, listener))
 
 
 @cli.command

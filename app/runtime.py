@@ -79,6 +79,8 @@ class Runtime:
             await settings.apply_if_new(self._own)
         product = await settings.take_up(self._own)
         await router.skip_ahead(product)
+        if product.replica and (fence := product.db.fence):
+            await product.write(product.store(SettingsStore).leave_mark, fence.stamp)
         await self._loops.aclose()
         await self._loops.enter_async_context(loops.running(product, self._loops_of(product)))
         if self.product is not self._own:

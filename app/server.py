@@ -9,18 +9,20 @@ import signal
 import socket
 import sys
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
 from typing import NamedTuple
 
 import structlog
 import uvicorn
 import uvloop
+from starlette.routing import Route, Router
 from starlette.types import ASGIApp
 
-from app import tasks
+from app import health, tasks
 from app.asgi import build_application
 from app.graphql.admission import Admission
 from app.logs import configure_logs
+from app.metrics import Metrics
 from app.protocol import protocol_for
 from app.runtime import Runtime
 from app.startup import running_product
@@ -148,15 +150,39 @@ async def _serve(config: Config, url: str, listener: socket.socket, work: bool) 
     log.info("stopped")
 
 
-async def work(config: Config, url: str) -> None:
+async def work(config: Config, url: str, listener: socket.socket | None) -> None:
     async with running_product(config, url) as own:
         await settings.require_served(own)
+        runtime = Runtime(own)
         async with (
             loops.running(own, tasks.process_loops(own)),
-            Runtime(own).running(tasks.worker_loops, applies=False),
+            runtime.running(tasks.worker_loops, applies=False),
+            _watchable(runtime, listener) if listener else nullcontext(),
         ):
             log.info("working")
             await _stop_signal()
+
+
+@asynccontextmanager
+async def _watchable(runtime: Runtime, listener: socket.socket) -> AsyncIterator[None]:
+    """Answer for a worker's metrics and health, and nothing else."""
+    routes = [Route("/metrics", Metrics(runtime).answer), *health.routes(runtime)]
+    config = uvicorn.Config(
+        Router(routes),
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        timeout_graceful_shutdown=1,
+    )
+    server = _Server(config)
+    task = asyncio.create_task(server.serve([listener]))
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        await task
 
 
 async def _stop_signal() -> None:

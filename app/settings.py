@@ -24,7 +24,8 @@ class _Environment(BaseSettings, AppConfig, env_prefix=ENV_PREFIX, env_nested_de
 
 def load_config(**defaults: Any) -> Config:
     """The environment wins over the file, and the file over these defaults."""
-    plain = {key: os.environ.get(key.upper()) for key in ("database_url", "redis_url")}
+    urls = "database_url", "database_read_url", "redis_url"
+    plain = {key: os.environ.get(key.upper()) for key in urls}
     _refuse_misspelt_variables()
     try:
         prefixed = EnvSettingsSource(_Environment)()

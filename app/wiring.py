@@ -44,6 +44,7 @@ from stores.core.database import Connection, Database
 from stores.core.idempotency import IdempotencyStore
 from stores.core.pool import Pool
 from stores.core.registry import StoreClass, Stores
+from stores.core.replica import Replica
 from stores.core.settings import SettingsStore
 from stores.core.state import StateStore
 from stores.deliveries.backlog import BacklogStore
@@ -141,9 +142,12 @@ def stores_of(prefix: str) -> Stores:
 @asynccontextmanager
 async def open_product(config: Config, database_url: str) -> AsyncIterator[Product[Config]]:
     async with AsyncExitStack() as stack:
-        pool = Pool(database_url, config.pool_size, config.statement_timeout_seconds, Connection)
-        db = Database(await stack.enter_async_context(pool))
-        redis = None
+        options = config.pool_size, config.statement_timeout_seconds, Connection
+        db = Database(await stack.enter_async_context(Pool(database_url, *options)))
+        redis = replica = None
+        if config.database_read_url:
+            pool = Pool(config.database_read_url.get_secret_value(), *options, is_needed=False)
+            replica = Replica(await stack.enter_async_context(pool))
         if config.redis_url:
             redis = await stack.enter_async_context(open_redis(config.redis_url.get_secret_value()))
-        yield Product(config, db, redis, stores_of(config.prefix), PLUGS)
+        yield Product(config, db, redis, stores_of(config.prefix), PLUGS, replica)

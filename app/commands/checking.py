@@ -24,6 +24,8 @@ from services.media import moving
 from services.publishing import rebuilding, settings
 from services.routing import poller, redis_check
 from stores.core import privileges
+from stores.core.replica import Replica
+from stores.core.state import StateStore
 from stores.migrations import NotMigrated
 
 TIMEOUT = 10
@@ -69,11 +71,23 @@ def _of_tables(product: Product) -> Iterator[tuple[str, Check]]:
     yield "privileges", granted
     yield "files", partial(moving.require_whole, product)
     yield "settings in force", in_force
+    if product.replica:
+        yield "replica", partial(_require_replica, product, product.replica)
     if product.redis:
         yield "redis feed", partial(redis_check.check, product, product.redis)
     if source := product.config.section(RoutingConfig).poller:
         yield "poller's start", partial(poller.require_start, product, source)
     yield "types and search language", partial(product.read, rebuilding.require_suited, product)
+
+
+async def _require_replica(product: Product, replica: Replica) -> None:
+    state = product.store(StateStore)
+    async with replica.pool.lend() as conn:
+        if not await conn.fetchval("SELECT pg_is_in_recovery()"):
+            raise SetupError("DATABASE_READ_URL leads to a server that is no standby.")
+        theirs = await state.get(conn)
+    if theirs.id != (await product.read(state.get)).id:
+        raise SetupError("DATABASE_READ_URL leads to a standby of another database.")
 
 
 def _of_the_rest(product: Product) -> Iterator[tuple[str, Check]]:

@@ -27,6 +27,12 @@ def _base_url(url: str) -> str:
     return canonical_url(url, parts.pathname).rstrip("/")
 
 
+def _postgres_url(url: SecretStr) -> SecretStr:
+    if url and not re.match(r"postgres(ql)?://", url.get_secret_value()):
+        raise ValueError("Start it with postgresql://.")
+    return url
+
+
 def _redis_url(url: SecretStr) -> SecretStr:
     if url and not re.match(r"(rediss?(\+cluster|\+sentinel)?|unix)://", url.get_secret_value()):
         raise ValueError(
@@ -88,6 +94,7 @@ class CoreConfig(Model):
     prefix: Name = "masthead"
     base_url: Annotated[str, AfterValidator(_base_url)] = "http://127.0.0.1:8000"
     database_url: SecretStr | None = None
+    database_read_url: Annotated[SecretStr, AfterValidator(_postgres_url)] | None = None
     redis_url: Annotated[SecretStr, AfterValidator(_redis_url)] | None = None
     data_dir: Path | None = None
     pool_size: Annotated[int, Field(ge=4)] = 10

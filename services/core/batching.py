@@ -3,9 +3,11 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Hashable, Iterable, Mapping
+from functools import partial
 from typing import Generic, TypeVar
 
 from stores.core.database import Connection, Database
+from stores.core.replica import arrival
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
@@ -24,6 +26,8 @@ class Batcher(Generic[K, V]):
         self._fetch = fetch
         self._keys: set[K] = set()
         self._waiters: list[asyncio.Future[Mapping[K, V]]] = []
+        self._since = 0.0
+        """When the last of the waiters arrived. One that is not public takes all to the primary."""
         self._runners: list[asyncio.Task[None]] = []
 
     async def get(self, key: K) -> V | None:
@@ -35,6 +39,8 @@ class Batcher(Generic[K, V]):
             return {}
         loop = asyncio.get_running_loop()
         self._keys |= wanted
+        if self._db.replica:
+            self._since = max(self._since, arrival())
         waiter: asyncio.Future[Mapping[K, V]] = loop.create_future()
         self._waiters.append(waiter)
         if len(self._waiters) == 1:
@@ -43,13 +49,19 @@ class Batcher(Generic[K, V]):
                 self._runners.append(loop.create_task(self._run()))
         return await waiter
 
+    def _fetch_for(self, keys: list[K], conn: Connection) -> Awaitable[Mapping[K, V]]:
+        return self._fetch(conn, keys)
+
     async def _run(self) -> None:
         while self._waiters:
-            keys, waiters = list(self._keys), self._waiters
-            self._keys, self._waiters = set(), []
+            keys, waiters, since = list(self._keys), self._waiters, self._since
+            self._keys, self._waiters, self._since = set(), [], 0
             try:
-                async with self._db.connection() as conn:
-                    found = await self._fetch(conn, keys)
+                if since:
+                    found = await self._db.anywhere(partial(self._fetch_for, keys), since)
+                else:
+                    async with self._db.connection() as conn:
+                        found = await self._fetch(conn, keys)
             except Exception as error:
                 for waiter in waiters:
                     if not waiter.cancelled():

@@ -1,6 +1,7 @@
 """Running background work for as long as the process lives."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -51,16 +52,21 @@ def _cause(error: Exception) -> dict[str, object]:
 
 async def _run(product: Product[CoreConfig], loop: Loop) -> None:
     alarm = product.signals.listen(loop.topic)
-    failures = 0
+    failures, record = 0, product.tasks[loop.name]
     while True:
+        start = time.perf_counter()
         try:
             more = await loop.step()
         except Exception as error:
+            record.failures += is_fault(error)
+            record.seconds += time.perf_counter() - start
             if not failures and is_fault(error):
                 log.warning("background task failed; retrying", task=loop.name, **_cause(error))
             failures += 1
             await asyncio.sleep(min(0.1 * 2 ** min(failures, 10), MAX_BACKOFF))
             continue
+        record.steps += 1
+        record.seconds += time.perf_counter() - start
         if failures:
             log.info("background task recovered", task=loop.name, failures=failures)
             failures = 0

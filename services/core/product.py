@@ -1,8 +1,10 @@
 """One running product: its settings, its connections, and what is plugged into it."""
 
+from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Iterable, Mapping
 from contextlib import asynccontextmanager
 from copy import copy
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, cast
@@ -20,12 +22,22 @@ from stores.core.database import Connection, Database
 from stores.core.idempotency import IdempotencyStore
 from stores.core.paging import Paged
 from stores.core.registry import Stores
+from stores.core.replica import Replica, ReplicaReads, arrival
 from stores.core.settings import SettingsStore
 
 P = ParamSpec("P")
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 C = TypeVar("C", bound=CoreConfig, covariant=True)
+
+
+@dataclass(slots=True)
+class TaskRecord:
+    """What a background loop has done in this process."""
+
+    steps: int = 0
+    failures: int = 0
+    seconds: float = 0
 
 
 class Product(Generic[C]):
@@ -36,9 +48,12 @@ class Product(Generic[C]):
         redis: RedisClient | None,
         stores: Stores,
         plugs: Iterable[Plug],
+        replica: Replica | None = None,
     ) -> None:
         self.config = config
         self.db = db
+        self.replica = replica
+        self.tasks = defaultdict[str, TaskRecord](TaskRecord)
         self.redis = redis
         self.stores = stores
         self.now: Callable[[], datetime] = partial(datetime.now, UTC)
@@ -52,8 +67,10 @@ class Product(Generic[C]):
         """The same product under other settings, for as long as the database has that stamp."""
         product = copy(self)
         product.config = cast("C", config)
-        fence = self.store(SettingsStore).fence(stamp) if stamp else None
-        product.db, product._services = Database(self.db.pool, fence), {}
+        store, pool = self.store(SettingsStore), self.db.pool
+        fence = store.fence(stamp) if stamp else None
+        reads = ReplicaReads(self.replica, pool, fence, store) if self.replica and fence else None
+        product.db, product._services = Database(pool, fence, reads), {}
         return product
 
     def store(self, kind: type[T]) -> T:
@@ -83,6 +100,8 @@ class Product(Generic[C]):
         **kwargs: P.kwargs,
     ) -> T:
         """Call one store method that only reads, outside any transaction."""
+        if self.db.replica:
+            return await self.db.anywhere(lambda conn: query(conn, *args, **kwargs), arrival())
         async with self.db.connection() as conn:
             return await query(conn, *args, **kwargs)
 

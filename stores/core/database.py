@@ -3,13 +3,16 @@
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import asyncpg
 from sqlalchemy import ColumnElement
 
 from stores.core.pool import Pool
+from stores.core.replica import NEVER, ReplicaReads
 from stores.core.writes import Writes
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,13 +65,26 @@ class Connection(_Connection):
 class Database:
     pool: Pool
     fence: Fence | None = None
+    replica: ReplicaReads | None = None
+
+    async def anywhere(self, query: Callable[[Connection], Awaitable[T]], since: float) -> T:
+        """Read what was committed by that time: on the replica if it can, else on the primary."""
+        if self.replica and since != NEVER:
+            for result in await self.replica.run(query, since):
+                return result
+        async with self.connection() as conn:
+            return await query(conn)
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[Connection]:
         """Lend a connection for reading."""
         async with self.pool.lend() as conn:
             conn.set_use(self.fence, None)
-            yield conn
+            try:
+                yield conn
+            finally:
+                if self.replica:
+                    self.replica.note_primary_read()
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Connection]:
@@ -86,6 +102,8 @@ class Database:
             finally:
                 writes.preloaded.clear()
             await conn.execute("COMMIT")
+            if self.replica:
+                self.replica.note_primary_read()
 
 
 async def allow_idling(conn: Connection) -> None:

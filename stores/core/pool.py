@@ -32,8 +32,16 @@ _OUTAGES = (
 
 class Pool:
     def __init__(
-        self, url: str, size: int, statement_timeout: float, connection_class: type[Any]
+        self,
+        url: str,
+        size: int,
+        statement_timeout: float,
+        connection_class: type[Any],
+        *,
+        is_needed: bool = True,
     ) -> None:
+        """Unless it `is_needed`, its server can hold up neither the start nor the end."""
+        self._is_needed = is_needed
         self._options = connect_options(url)
         self._is_pooled = not self._options["statement_cache_size"]
         self._idle_limit = f"idle_in_transaction_session_timeout = '{IDLE_SECONDS}s'"
@@ -46,7 +54,7 @@ class Pool:
         self._full_at = -math.inf
         self._pool = asyncpg.create_pool(
             **self._options,
-            min_size=1,
+            min_size=int(is_needed),
             max_size=size,
             command_timeout=statement_timeout,
             connection_class=connection_class,
@@ -60,7 +68,10 @@ class Pool:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._pool.close()
+        if self._is_needed:
+            await self._pool.close()
+        else:
+            self._pool.terminate()
 
     @property
     def disk_is_full(self) -> bool:

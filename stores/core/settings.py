@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from hashlib import sha256
 from typing import Any
 
 from sqlalchemy import (
@@ -9,18 +10,20 @@ from sqlalchemy import (
     Integer,
     Text,
     bindparam,
+    case,
     func,
     select,
     update,
 )
 
 from stores.core.database import Connection, Fence
-from stores.core.sql import Statement, attributes, insert_one, param
+from stores.core.sql import Statement, attributes, insert_one, param, upsert_one
 from stores.core.state import lock_key
 from stores.core.tables import Tables, Time, primary, required
 
 LOCK = "settings"
 """Every transaction shares it, and whoever applies new settings holds it alone."""
+_MARK = "primary's stamp"
 
 
 @dataclass(slots=True)
@@ -30,6 +33,10 @@ class SettingsVersion:
     fingerprint: str
     """Of what the publications were built with: part of these settings, and the renderer."""
     applied_at: datetime
+
+
+def _mark(stamp: str) -> int:
+    return int.from_bytes(sha256(stamp.encode()).digest()[:7], "big")
 
 
 class SettingsStore:
@@ -52,6 +59,15 @@ class SettingsStore:
         self._point_at = Statement(
             update(tables["product"]).values(settings_version=param(versions.c.version))
         )
+        # Without synchronous commits, a change is visible before it is flushed.
+        is_lax = func.current_setting("synchronous_commit") == "off"
+        written, flushed = func.pg_current_wal_insert_lsn(), func.pg_current_wal_flush_lsn()
+        self._committed = Statement(select(case((is_lax, written), else_=flushed)))
+        cursors = tables["cursors"]
+        self._set_mark = Statement(upsert_one(cursors))
+        mark = select(cursors.c.position).where(cursors.c.name == _MARK).scalar_subquery()
+        replayed = case((func.pg_is_in_recovery(), func.pg_last_wal_replay_lsn()))
+        self._replayed = Statement(select(stamp(), replayed, mark))
 
     def fence(self, stamp: str) -> Fence:
         opening, _ = Statement(select(self._hold(self._lock, stamp))).compiled
@@ -71,3 +87,19 @@ class SettingsStore:
     async def add(self, conn: Connection, settings: SettingsVersion) -> None:
         await self._add.all(conn, **attributes(settings))
         await self._point_at.all(conn, version=settings.version)
+
+    async def leave_mark(self, conn: Connection, stamp: str) -> None:
+        """Only a replica of this very primary will show it. After a failover, one that followed
+        the old primary has a higher position than the new one, and commits that were lost."""
+        await self._set_mark.all(conn, name=_MARK, position=_mark(stamp))
+
+    async def committed(self, conn: Connection) -> int:
+        """A position in the primary's log that lies after all that readers can see there."""
+        return int(await self._committed.value(conn))
+
+    async def replayed(self, conn: Connection, primary_stamp: str) -> tuple[str, int]:
+        """A replica's own stamp, and its position: 0 unless it follows that primary, and still
+        has its settings. The stamps then differ only in the time at which each server started."""
+        ((stamp, position, mark),) = await self._replayed.all(conn)
+        is_alike = stamp.rpartition(":")[0] == primary_stamp.rpartition(":")[0]
+        return stamp, position if position and is_alike and mark == _mark(primary_stamp) else 0

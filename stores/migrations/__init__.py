@@ -60,6 +60,11 @@ def upgrade_sql(tables: Tables) -> str:
 
 def _upgrade(conn: Connection, tables: Tables, allowed: bool) -> None:
     prefix = tables.prefix
+    if conn.scalar(select(func.pg_is_in_recovery())):
+        raise SetupError(
+            "DATABASE_URL leads to a standby, which takes no writes. Give it the primary, "
+            "and name the standby in DATABASE_READ_URL."
+        )
     conn.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(f"{prefix}:migrate", 0))))
     config = _closing_config(tables, connection=conn)
     scripts = ScriptDirectory.from_config(config)

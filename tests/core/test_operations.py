@@ -1,8 +1,11 @@
 """What an operator relies on: retries, caps, traces, metrics, checks and signals."""
 
 import asyncio
+import re
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
+import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -203,3 +206,21 @@ async def test_a_command_that_is_stopped_does_not_report_success(masthead, datab
         assert export.wait(20) == 143
     await conn.close()
     assert list(masthead.folder.iterdir()) == []
+
+
+async def test_a_worker_has_metrics_of_its_own(masthead):
+    masthead.start("work", "--port", port := free_port())
+    async with http_client(f"http://127.0.0.1:{port}") as http:
+
+        async def has_routed():
+            with suppress(httpx.TransportError):
+                text = (await http.get("/metrics")).text
+                return (
+                    re.search(r'task_steps_total{task="router",worker="\d+"} [1-9]', text) and text
+                )
+
+        text = await eventually(has_routed, timeout=30)
+        assert "masthead_queue_depth" in text
+        assert "masthead_request_seconds" not in text
+        statuses = [(await http.get(path)).status_code for path in ("/readyz", "/graphql", "/")]
+        assert statuses == [200, 404, 404]

@@ -16,7 +16,8 @@ async def main(seed, count):
         )
         print(
             f"{revisions:,} revisions, {events:,} events to subscribers, "
-            f"{len(load.world.receiver.accepted):,} webhooks."
+            f"{len(load.world.receiver.accepted):,} webhooks, "
+            f"{await load.reads_on_replica():,.0f} queries on the replica since the last restarts."
         )
     for promise, cases in broken.items():
         print(f"BROKEN: {promise}: {cases[:3]}")

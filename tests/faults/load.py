@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections import defaultdict
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
@@ -160,6 +161,7 @@ class Load:
                     await eventually(self._routing_is_idle, timeout=60)
                     await asyncio.to_thread(world.postgres.fail_over)
             evidence.bodies[id].append(body)
+        await world.renew_replica()
 
     async def _routing_is_idle(self):
         result = await self.send(
@@ -192,6 +194,12 @@ class Load:
         with suppress(httpx.TransportError):
             texts.append((await self.random.choice(self.world.readers).http.get("/feed.xml")).text)
         self.evidence.leaks += [text for text in texts if SECRET in text]
+
+    async def reads_on_replica(self):
+        """By the servers that now run."""
+        await self.read_once()
+        texts = [(await each.http.get("/metrics")).text for each in self.world.readers]
+        return sum(map(float, re.findall(r'reads_total{on="replica".*} (.+)', "".join(texts))))
 
     async def read(self):
         while True:

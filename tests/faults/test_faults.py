@@ -4,15 +4,17 @@ import pytest
 from tests.faults.checker import broken_promises
 from tests.faults.load import OUTPUT, SECRET
 from tests.faults.trial import trial
+from tests.support.client import eventually
 
 
 @pytest.mark.timeout(240)
 async def test_every_promise_holds_and_the_checker_notices_when_one_does_not():
-    async with trial(seed=1, faults=5) as (load, broken):
+    async with trial(seed=1, faults=6) as (load, broken):
         world, evidence = load.world, load.evidence
         assert broken == {}
         assert len(evidence.live) > 5
         assert all(evidence.cursors.values())
+        await eventually(load.reads_on_replica)
 
         await world.editors[0].create(body=SECRET)
         await load.read_once()

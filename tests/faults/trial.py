@@ -33,6 +33,7 @@ async def trial(seed, faults):
             world.crash_postgres,
             world.restart_redis,
             world.change_settings,
+            world.trouble_replica,
             load.fail_over,
         ]
         random.shuffle(kinds)

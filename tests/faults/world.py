@@ -1,4 +1,4 @@
-"""The things that fail: PostgreSQL, Redis, a webhook receiver and three servers."""
+"""The things that fail: PostgreSQL and its replica, Redis, a webhook receiver and three servers."""
 
 import asyncio
 import tempfile
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tests.support.client import Client
 from tests.support.gateway import http_client
-from tests.support.postgres import running_postgres
+from tests.support.postgres import running_postgres, running_replica
 from tests.support.processes import Masthead, RedisServer, free_port
 from tests.support.receivers import Receiver
 
@@ -25,9 +25,9 @@ class FlakyReceiver(Receiver):
 
 
 class World:
-    def __init__(self, folder, postgres, redis, receiver, error_log):
+    def __init__(self, folder, postgres, replica, redis, receiver, error_log):
         self.redis, self.receiver, self.error_log = redis, receiver, Path(error_log.name)
-        self.postgres = postgres
+        self.postgres, self.replica = postgres, replica
         self.masthead = Masthead(
             folder,
             log=error_log,
@@ -45,8 +45,10 @@ class World:
         self.editors, self.readers = [], []
 
     async def start_server(self, port):
-        path = {"MASTHEAD_TYPES__POST__PATH": f"/v{self._settings_of[port]}/{{slug}}"}
-        self._servers[port] = await asyncio.to_thread(self.masthead.serve, port=port, **path)
+        own = {"MASTHEAD_TYPES__POST__PATH": f"/v{self._settings_of[port]}/{{slug}}"}
+        if port != self.ports[0]:
+            own["DATABASE_READ_URL"] = self.replica.url
+        self._servers[port] = await asyncio.to_thread(self.masthead.serve, port=port, **own)
 
     async def change_settings(self, random):
         """One server gets a new file. The others keep theirs, also when they restart."""
@@ -66,6 +68,36 @@ class World:
         await asyncio.sleep(0.5)
         await asyncio.to_thread(self.postgres.start)
 
+    async def trouble_replica(self, random):
+        for trouble in random.sample([self._pause, self._delay, self._freeze, self._kill], 4):
+            await trouble(random.uniform(0.2, 0.6))
+            await asyncio.sleep(0.3)
+
+    async def _pause(self, seconds):
+        await self.replica.sql("select pg_wal_replay_pause()")
+        await asyncio.sleep(seconds)
+        await self.replica.sql("select pg_wal_replay_resume()")
+
+    async def _delay(self, seconds):
+        for delay, wait in (("30ms", seconds), ("0", 0)):
+            await self.replica.sql(f"alter system set recovery_min_apply_delay = '{delay}'")
+            await self.replica.sql("select pg_reload_conf()")
+            await asyncio.sleep(wait)
+
+    async def _freeze(self, seconds):
+        with self.replica.frozen():
+            await asyncio.sleep(seconds)
+
+    async def _kill(self, seconds):
+        await asyncio.to_thread(self.replica.stop)
+        await asyncio.sleep(seconds)
+        await asyncio.to_thread(self.replica.start)
+
+    async def renew_replica(self):
+        """After a failover, it has commits that the primary lacks."""
+        await asyncio.to_thread(self.replica.stop)
+        await asyncio.to_thread(self.replica.follow, self.postgres)
+
     async def restart_redis(self, _):
         self.redis.stop()
         await asyncio.sleep(0.5)
@@ -78,8 +110,13 @@ async def running_world(random):
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         receiver = await stack.enter_async_context(FlakyReceiver(random).running())
         error_log = stack.enter_context((folder / "errors.log").open("a"))
-        postgres = await stack.enter_async_context(running_postgres(folder))
-        world = World(folder, postgres, stack.enter_context(RedisServer()), receiver, error_log)
+        postgres = await stack.enter_async_context(
+            running_postgres(folder, "-c wal_keep_size=128MB")
+        )
+        retry = "-c fsync=off -c wal_retrieve_retry_interval=200ms"
+        replica = stack.enter_context(running_replica(folder, postgres, retry))
+        redis = stack.enter_context(RedisServer())
+        world = World(folder, postgres, replica, redis, receiver, error_log)
         token = stack.enter_context(world.masthead).token()
         await asyncio.gather(*map(world.start_server, world.ports))
         for port in world.ports:

@@ -63,7 +63,7 @@ class Masthead:
     def __init__(self, folder, program=None, log=None, **variables):
         self.folder, self.log = folder, log
         self.program = program or [sys.executable, "-m", "masthead"]
-        ours = ("MASTHEAD_", "DATABASE_URL", "REDIS_URL", "PYTHONPATH")
+        ours = ("MASTHEAD_", "DATABASE_", "REDIS_URL", "PYTHONPATH")
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(ours)}
         self.env = inherited | ({} if program else {"PYTHONPATH": str(ROOT)}) | variables
         self._started = []
