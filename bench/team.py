@@ -14,7 +14,8 @@ DESK = (HERE / "queries/desk.graphql").read_text()
 COUNTED = DESK.replace("nodes {", "totalCount nodes {", 1)
 CREATE_TOKEN = """mutation($name: String!, $scope: ScopeInput) {
   createToken(name: $name, role: EDITOR, scope: $scope) }"""
-ROUNDS = 100
+CASES = {"A page of 50": DESK, "With `totalCount`, after a write": COUNTED, "Again": COUNTED}
+ROUNDS = 40
 FLOODS = {"default limits": "10", "limits lifted, so every guess is hashed": "1000000"}
 
 
@@ -46,34 +47,38 @@ def lists(pg: Postgres, url: str, admin: str) -> None:
             for name, scope in scopes(pg, http, admin).items()
         }
         times: dict[tuple[str, str], list[float]] = {}
-        for _ in range(ROUNDS):
-            for query in (DESK, COUNTED):
+        for n in range(ROUNDS):
+            ask(http, admin, CREATE_TOKEN, name=f"round {n}", scope=None)  # any write will do
+            for case, query in CASES.items():
                 for name, token in tokens.items():
                     start = time.perf_counter()
                     ask(http, token, query)
-                    times.setdefault((name, query), []).append(time.perf_counter() - start)
+                    times.setdefault((name, case), []).append(time.perf_counter() - start)
         ms = {key: 1000 * statistics.median(each) for key, each in times.items()}
         rows = [
             [
                 name,
                 f"{ask(http, token, COUNTED)['totalCount']:,}",
-                *(
-                    f"{ms[name, q]:.1f} ms, {ms[name, q] / ms['none', q]:.2f}×"
-                    for q in (DESK, COUNTED)
-                ),
+                *(f"{ms[name, c]:.1f} ms, {ms[name, c] / ms['none', c]:.2f}×" for c in CASES),
             ]
             for name, token in tokens.items()
         ]
-    print_table(["Scope", "Entries", "A page of 50", "With `totalCount`"], rows)
+    print_table(["Scope", "Entries", *CASES], rows)
 
 
 def flood(url: str, pid: int, entries: int) -> list[str]:
+    """The middle one of three rounds."""
     reads = f"{url}/graphql", HERE / "queries/entry.graphql", pid, entries
-    calm = measure(*reads).rate
     wrk = ["wrk", "-t1", "-c200", f"-d{WARMUP + DURATION + 5}s", "-s", f"{HERE}/sign_in.lua"]
-    with subprocess.Popen([*wrk, f"{url}/console/sign-in"], stdout=subprocess.DEVNULL) as guesses:
-        flooded = measure(*reads).rate
-        guesses.terminate()
+    pairs = []
+    for _ in range(3):
+        before = measure(*reads).rate
+        with subprocess.Popen(
+            [*wrk, f"{url}/console/sign-in"], stdout=subprocess.DEVNULL
+        ) as guesses:
+            pairs.append((before, measure(*reads).rate))
+            guesses.terminate()
+    _, (calm, flooded), _ = sorted(pairs, key=lambda pair: pair[1] / pair[0])
     return [f"{calm:,.0f}", f"{flooded:,.0f}", f"{flooded / calm:.0%}"]
 
 

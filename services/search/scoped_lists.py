@@ -5,6 +5,7 @@ from typing import Any
 
 from cachetools import LRUCache, TTLCache
 
+from domain.core.errors import Unfinished
 from services.content.product import Product
 from stores.content import reach
 from stores.core.audit import AuditStore
@@ -29,7 +30,10 @@ async def few_under(product: Product, terms: tuple[str, ...]) -> list[str] | Non
     """
     if terms in (broad := product.service(_broad)):
         return None
-    ids = await product.read(product.store(FinderStore).few_ids, Criteria(term_sets=[[*terms]]))
+    try:
+        ids = await product.read(product.store(FinderStore).few_ids, Criteria(term_sets=[[*terms]]))
+    except Unfinished:  # the index is being rebuilt, and the walk needs none
+        return None
     if ids is None:
         broad[terms] = True
     return ids

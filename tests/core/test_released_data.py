@@ -10,6 +10,7 @@ from services.publishing import rebuilding
 from services.publishing.catching_up import Progress
 from tests.conftest import execute
 from tests.support.cases import CASES
+from tests.support.client import Client
 from tests.support.gateway import start_gateway
 from tests.support.jobs import NOON, jobs, run_at
 from tests.support.site import answer
@@ -30,6 +31,19 @@ async def gateway(request, database_url, prefix, monkeypatch):
             assert await importing.run(product, RELEASED / "export.jsonl") == 0
     async with start_gateway(database_url, prefix=prefix, work=False) as gateway:
         yield gateway
+
+
+async def test_its_entries_have_sections_and_its_review_notes_are_comments(gateway):
+    sea = await gateway.editor('{ term(vocabulary: "tag", slug: "sea") { id } }')
+    scope = {"terms": [sea["id"]]}
+    token = await gateway.admin.mutate("createToken", "", name="sea", role="EDITOR", scope=scope)
+    entries = await Client(gateway.http, token)("{ entries { nodes { slug } } }")
+    assert entries == {"nodes": [{"slug": "tide-tables"}]}
+    column = await gateway.editor(
+        '{ entry(slug: "column") { owner comments { nodes { kind body } } } }'
+    )
+    assert column["comments"]["nodes"] == [{"kind": "CHANGE_REQUEST", "body": "Shorter."}]
+    assert {"id": column["owner"]} in (await gateway.admin("{ people { nodes { id } } }"))["nodes"]
 
 
 async def test_it_reads_and_goes_on_as_it_should(gateway):
