@@ -26,6 +26,7 @@ from services.importing.site_settings import PARSERS, file_within, read_text
 
 _PAGES = ".md", ".markdown", ".mdx", ".html", ".njk", ".liquid"
 _LOCAL_LINK = re.compile(r"\][(:](?!\s*https?://)")
+_DATA = ".txt", ".csv", ".tsv", ".json", ".ics", ".zip"
 _PUBLIC_FOLDERS = "static", "public", "assets"
 
 
@@ -265,8 +266,13 @@ class Bodies:
         places = [] if name.startswith("/") else [self._path.parent / name]
         top = Path(self._site.content_of(self._path))
         places += [top / name.lstrip("/")] if name.endswith(".md") else []
+        roots = [self._home / folder for folder in _PUBLIC_FOLDERS]
+        # Only Jekyll serves the rest of its folder, where such files may be settings or secrets.
+        if self._site.generator is Generator.JEKYLL or not name.lower().endswith(_DATA):
+            roots += self._root, self._home
+        else:
+            places = [] if ".." in name else places
         for each in dict.fromkeys((served, served.removeprefix(self._site.prefix))):
-            roots = [*(self._home / folder for folder in _PUBLIC_FOLDERS), self._root, self._home]
             places += [root / each.lstrip("/") for root in roots if each]
         return next(filter(None, (file_within(self._home, place) for place in places)), None)
 

@@ -35,7 +35,7 @@ DOWNLOAD_SECONDS = 120
 _SERVED = "/_media/"
 _FILE = re.compile(
     r"(?i)\.(?:jpe?g|png|gif|webp|avif|svg|pdf|mp[34]|m4[av]|ogg|wav|flac|mov|webm|rtf|zip"
-    r"|docx?|xlsx?|pptx?|od[tsp])(?![\w/-])"
+    r"|docx?|xlsx?|pptx?|od[tsp]|txt|[ct]sv|ics)(?![\w/-])"
 )
 _INLINE = re.compile(r"data:image/([a-z]+)(?:\+xml)?;base64,([\w+/=]+)")
 _SIZE = re.compile(r"-(?:\d+x\d+|scaled)(?=\.\w+$)|(?<=/)size/w\d+(?:h\d+)?/")

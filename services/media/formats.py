@@ -24,31 +24,44 @@ RASTER = {
     "image/avif": "avif",
     "image/gif": "gif",
 }
-EXTENSIONS = RASTER | {
-    SVG: "svg",
-    "application/pdf": "pdf",
-    "audio/mpeg": "mp3",
-    "audio/mp4": "m4a m4b",
-    "audio/aac": "aac",
-    "audio/ogg": "ogg oga opus",
-    "audio/flac": "flac",
-    "audio/wav": "wav",
-    "video/mp4": "mp4 m4v",
-    "video/quicktime": "mov",
-    "video/webm": "webm",
-    "video/x-matroska": "mkv",
-    "video/ogg": "ogv ogg",
-    "application/rtf": "rtf doc",
-    "application/msword": "doc",
-    "application/vnd.ms-excel": "xls",
-    "application/vnd.ms-powerpoint": "ppt",
-    f"{_OFFICE}.wordprocessingml.document": "docx",
-    f"{_OFFICE}.spreadsheetml.sheet": "xlsx",
-    f"{_OFFICE}.presentationml.presentation": "pptx",
-    f"{_OPEN_DOCUMENT}.text": "odt",
-    f"{_OPEN_DOCUMENT}.spreadsheet": "ods",
-    f"{_OPEN_DOCUMENT}.presentation": "odp",
+TEXT = {
+    "text/plain": "txt",
+    "text/csv": "csv",
+    "text/tab-separated-values": "tsv",
+    "text/calendar": "ics",
+    "application/json": "json",
 }
+"""These have no signature, so their names tell them apart."""
+EXTENSIONS = (
+    RASTER
+    | TEXT
+    | {
+        "application/zip": "zip",
+        SVG: "svg",
+        "application/pdf": "pdf",
+        "audio/mpeg": "mp3",
+        "audio/mp4": "m4a m4b",
+        "audio/aac": "aac",
+        "audio/ogg": "ogg oga opus",
+        "audio/flac": "flac",
+        "audio/wav": "wav",
+        "video/mp4": "mp4 m4v",
+        "video/quicktime": "mov",
+        "video/webm": "webm",
+        "video/x-matroska": "mkv",
+        "video/ogg": "ogv ogg",
+        "application/rtf": "rtf doc",
+        "application/msword": "doc",
+        "application/vnd.ms-excel": "xls",
+        "application/vnd.ms-powerpoint": "ppt",
+        f"{_OFFICE}.wordprocessingml.document": "docx",
+        f"{_OFFICE}.spreadsheetml.sheet": "xlsx",
+        f"{_OFFICE}.presentationml.presentation": "pptx",
+        f"{_OPEN_DOCUMENT}.text": "odt",
+        f"{_OPEN_DOCUMENT}.spreadsheet": "ods",
+        f"{_OPEN_DOCUMENT}.presentation": "odp",
+    }
+)
 """The types that are taken, each with its usual extension first."""
 _TYPE_OF = {name: type for type, names in reversed(EXTENSIONS.items()) for name in names.split()}
 _ALIASES = {
@@ -74,7 +87,7 @@ _MAIN_PARTS = {
 }
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _MOST_BOXES = 200_000
-_TAKEN = "Send a JPEG, PNG, WebP, AVIF, GIF, SVG, PDF, audio, video or office file."
+_TAKEN = "Send a JPEG, PNG, WebP, AVIF, GIF, SVG, PDF, audio, video, office, ZIP or data file."
 
 
 def identify(file: IO[bytes], name: str) -> Facts:
@@ -123,6 +136,9 @@ def _sniff(file: IO[bytes], head: bytes, name: str) -> str | None:
     extension = name.rpartition(".")[2].lower()
     if head.startswith(_COMPOUND_FILE) and extension in {"doc", "xls", "ppt"}:
         return _TYPE_OF[extension]  # the three share one container
+    is_text = b"\0" not in head or head.startswith((b"\xff\xfe", b"\xfe\xff"))  # or UTF-16
+    if is_text and _TYPE_OF.get(extension) in TEXT and not head.startswith(b"%PDF"):
+        return _TYPE_OF[extension]
     type: str | None = filetype.guess_mime(head)
     return _ALIASES.get(type or "", type)
 

@@ -242,3 +242,16 @@ async def test_an_interrupted_import_resumes(gateway, bring, write, monkeypatch)
     for n in range(1, 8):
         assert f"T{n}</h1>" in await page(gateway, f"/2020/01/0{n}/same.html")
     assert await leads(gateway, "/rss.xml") == "/feed.xml"
+
+
+async def test_linked_data_comes_along_only_if_the_site_served_it(gateway, bring, write):
+    links = "[a](/budget.csv) [b](notes.txt) [c](/secrets.json) [d](../../../secrets.json)"
+    files = {
+        "hugo.yaml": "title: Harbour",
+        "secrets.json": "{}",
+        "static/budget.csv": "roads,12",
+        "content/posts/tide/notes.txt": "High water",
+        "content/posts/tide/index.md": post("title: Tide", links),
+    }
+    assert "with 2 pictures and files" in (await bring(write(files))).out
+    assert (await gateway.http.get(await leads(gateway, "/budget.csv"))).text == "roads,12"

@@ -31,6 +31,7 @@ WHOLE = {
     "a.pdf": PDF,
     "a.mp4": MP4,
     "a.wav": WAV,
+    "a.zip": zipped("a.txt"),
     "a.docx": zipped("word/document.xml"),
     "a.odt": zipped("mimetype", "application/vnd.oasis.opendocument.text"),
 }
@@ -53,6 +54,14 @@ async def test_the_type_is_told_from_the_bytes_and_a_cut_file_is_refused(gateway
     assert (await stored(gateway))[:2] == [len(WHOLE) + 1, len(WHOLE)]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+async def test_a_table_is_a_download_of_the_same_bytes(editor, encoding):
+    table = "post;coût\r\nroads;12\r\n".encode(encoding)
+    served = await get(editor, await upload(editor, table, "Budget.CSV"))
+    assert (served.content, served.headers["content-type"]) == (table, "text/csv")
+    assert served.headers["content-disposition"].startswith("attachment")
+
+
 async def test_bad_uploads_name_their_cause_and_leave_nothing(launch):
     gateway = await launch(media={"max_bytes": 100_000, "max_pixels": 500_000})
     author, heic = gateway.author, box(b"ftyp", b"heic\0\0\0\0mif1") + bytes(99)
@@ -64,7 +73,9 @@ async def test_bad_uploads_name_their_cause_and_leave_nothing(launch):
             "a.svg",
             (415, "media.unsupported_type"),
         ),
-        (zipped("a.txt"), "a.docx", (415, "media.unsupported_type")),
+        (zipped("a.txt"), "a.docx", (415, "media.mislabelled")),
+        (b"MZ\0\0", "a.txt", (415, "media.unsupported_type")),
+        (b"alert(1)", "a.js", (415, "media.unsupported_type")),
         (SVG, "a.html", (415, "media.mislabelled")),
         (MP4, "a.jpg", (415, "media.mislabelled")),
         (picture(1000, 501), "a.jpg", (413, "request.too_large")),
