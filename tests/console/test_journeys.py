@@ -26,7 +26,9 @@ async def test_writing_reviewing_and_publishing(visits):
     chart = await gateway.editor.create("Chart", type="page")
     author = await visits.open(gateway.author)
     assert gateway.author.token not in author.page.url
-    await expect(author.page.get_by_role("navigation")).to_have_text("EntriesReviewChannelsAPI")
+    await expect(author.page.get_by_role("navigation")).to_have_text(
+        "EntriesReviewMediaChannelsAPI"
+    )
     await author.sees("No entries yet")
     await author.press("New entry")
     await author.answer("Start writing", Title=SCRIPT)
@@ -37,6 +39,8 @@ async def test_writing_reviewing_and_publishing(visits):
     await author.sees("It is too short: 12 of 15 words")
     await author.sees("A required field is empty")
     await author.write("High tide comes at noon today. " * 3)
+    # Chromium tries to carry the replaced text's look over, and the policy stops it.
+    visits.excuse("Applying inline style")
     await author.press("Details")
     await author.press("Fields")
     await author.field("Depth (required)").press_sequentially("1.05")

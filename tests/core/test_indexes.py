@@ -34,9 +34,10 @@ WHOLE_TABLE = {
     *("RebuildStore.list_all", "RebuildStore.slugs", "RebuildStore.paths"),
     *("RebuildStore.relabel", "RebuildStore.sensitive"),
     *("OriginalStore.placed", "OriginalStore.incomplete", "FileUseStore.library.count"),
+    *(f"PathStore.some_redirects.{part}" for part in ("first", "later", "count")),
     *("TranslationStore.languages", "TranslationStore.relabel"),
 }
-"""Statements whose job is to count, clear or list a whole table."""
+"""Statements whose job is to count, clear, search or list a whole table."""
 _VALUES = [
     (ARRAY, "array[n::text]"),
     (JSON, "'{}'"),

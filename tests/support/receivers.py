@@ -65,7 +65,7 @@ class Receiver:
             writer.write(f"HTTP/1.1 {status} X\r\n{head}\r\n".encode() + body)
 
     @asynccontextmanager
-    async def running(self):
+    async def running(self, tls=None):
         tasks = set()
 
         async def connected(reader, writer):
@@ -76,8 +76,9 @@ class Receiver:
             finally:
                 writer.close()
 
-        async with await asyncio.start_server(connected, "127.0.0.1", 0) as server:
-            self.url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        async with await asyncio.start_server(connected, "127.0.0.1", 0, ssl=tls) as server:
+            scheme = "https" if tls else "http"
+            self.url = f"{scheme}://127.0.0.1:{server.sockets[0].getsockname()[1]}"
             try:
                 yield self
             finally:

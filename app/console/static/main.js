@@ -9,7 +9,7 @@ import { withFragments } from "./lib/fragments.js";
 import * as auth from "./lib/session.js";
 import { can, session } from "./lib/session.js";
 import { Button, Empty, html, Loaded, Screen, toast, words } from "./lib/ui.js";
-import { Entries, Review, Schedule } from "./screens/entries.js";
+import { Entries, Review } from "./screens/entries.js";
 import { SignIn, UseLink } from "./screens/sign-in.js";
 import { Corner } from "./team/corner.js";
 
@@ -46,17 +46,38 @@ function lazy(path, name) {
   };
 }
 
-/** @type {Record<string, { role: string, list: Function, one?: Function, label?: string, unscoped?: boolean, inCorner?: boolean }>} */
+const isUnscoped = () => !session.viewer.scope;
+
+/** @type {Record<string, { role: string, list: Function, one?: Function, label?: string, isWanted?: () => boolean, inCorner?: boolean }>} */
 const SECTIONS = {
   entries: { role: "AUTHOR", list: Entries, one: lazy("./editor/screen.js", "Editor") },
   review: { role: "AUTHOR", list: Review },
-  schedule: { role: "EDITOR", list: Schedule },
+  schedule: {
+    role: "EDITOR",
+    list: lazy("./screens/jobs.js", "Schedule"),
+    one: lazy("./screens/calendar.js", "Calendar"),
+  },
   releases: {
     role: "EDITOR",
     list: lazy("./screens/releases.js", "Releases"),
     one: lazy("./screens/releases.js", "Release"),
   },
-  redirects: { role: "EDITOR", unscoped: true, list: lazy("./screens/redirects.js", "Redirects") },
+  media: {
+    role: "AUTHOR",
+    list: lazy("./media/library.js", "Library"),
+    one: lazy("./media/file.js", "File"),
+  },
+  terms: { role: "EDITOR", isWanted: isUnscoped, list: lazy("./screens/terms.js", "Terms") },
+  translations: {
+    role: "AUTHOR",
+    list: lazy("./screens/translations.js", "Translations"),
+    isWanted: () => session.languages.length > 1,
+  },
+  redirects: {
+    role: "EDITOR",
+    isWanted: isUnscoped,
+    list: lazy("./screens/redirects.js", "Redirects"),
+  },
   channels: {
     role: "READER",
     list: lazy("./screens/channels.js", "Channels"),
@@ -86,8 +107,14 @@ function Console() {
     return () => removeEventListener("hashchange", follow);
   }, []);
 
+  useLayoutEffect(() => {
+    document
+      .querySelector("nav [aria-current]")
+      ?.scrollIntoView({ inline: "center", block: "nearest" });
+  }, [hash]);
+
   const open = Object.entries(SECTIONS).filter(
-    ([, { role, unscoped }]) => can(role) && !(unscoped && session.viewer.scope),
+    ([, { role, isWanted }]) => can(role) && (isWanted?.() ?? true),
   );
   const [path, search] = hash.slice(2).split("?");
   const [name, id] = (path || open[0][0]).split("/");

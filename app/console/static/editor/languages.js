@@ -4,7 +4,8 @@ import { graphql } from "../lib/api.js";
 import { useCurrent, useQuery } from "../lib/hooks.js";
 import { session } from "../lib/session.js";
 import { Badge, Button, html, Loaded, StateBadges, toast } from "../lib/ui.js";
-import { languageName, translate } from "../screens/translations.js";
+import { languageName } from "../lib/wording.js";
+import { translate } from "../screens/translations.js";
 import { Diff, Values } from "./differences.js";
 
 const SOURCE = `query Source($id: ID) {

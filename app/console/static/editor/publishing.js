@@ -5,16 +5,14 @@ import { reveal } from "../lib/dialogs.js";
 import { can, session } from "../lib/session.js";
 import { fullTime } from "../lib/times.js";
 import { Badge, Button, Field, html, Time, toast, words } from "../lib/ui.js";
-import { cancelJob, nameIn } from "../screens/entries.js";
+import { nameIn } from "../screens/entries.js";
+import { cancelJob } from "../screens/jobs.js";
 import { isHeld, Reach, Verdict } from "./checks.js";
 import { ReviewNote } from "./history.js";
 import { Languages } from "./languages.js";
-import { purge, retract, takeDown } from "./withdrawing.js";
+import { purge, remove, retract, setVisibility, takeDown } from "./withdrawing.js";
 import * as workflow from "./workflow.js";
 
-const SET_VISIBILITY = `mutation SetVisibility($entryId: ID!, $visibility: Visibility!) {
-  setVisibility(entryId: $entryId, visibility: $visibility) { id }
-}`;
 const REVOKE_PREVIEW_LINK = `mutation RevokePreviewLink($id: ID!) {
   revokePreviewLink(id: $id)
 }`;
@@ -31,11 +29,8 @@ export function Publishing({ manuscript }) {
   const isEditor = can("EDITOR");
   const step = (label, action, ...more) =>
     html`<${Button} onClick=${() => action(manuscript, ...more)}>${label}<//>`;
-  const setVisibility = (visibility) =>
-    graphql(SET_VISIBILITY, {
-      entryId: entry.id,
-      visibility,
-    })
+  const changeVisibility = (visibility) =>
+    setVisibility(manuscript, visibility)
       .finally(refresh) // also after a failure, or the control would show what was refused
       .catch(({ message }) => toast(message, "bad"));
 
@@ -70,12 +65,12 @@ export function Publishing({ manuscript }) {
         ${isOpen && entry.publication && html`<a href=${entry.publication.url} target="_blank">View it</a>`}
       </p>
       <ul class="list">${entry.scheduled.map(job)}</ul>
-      <${Field} label="Visibility" value=${entry.visibility} onValue=${setVisibility} disabled=${!isEditor}
+      <${Field} label="Visibility" value=${entry.visibility} onValue=${changeVisibility} disabled=${!isEditor}
         options=${["PUBLIC", "UNLISTED", "PRIVATE", "GATED"]} />
       <div class="row">
         ${isEditor && (live || entry.scheduled.length > 0) && step("Unpublish", workflow.unpublish)}
         ${isEditor && step("Add to a release", workflow.addToRelease)}
-        ${(isEditor || entry.state === "DRAFT") && step("Delete", workflow.remove)}
+        ${(isEditor || entry.state === "DRAFT") && step("Delete", remove)}
       </div>
       <div class="row">
         ${isEditor && !entry.takedown && step("Take down", takeDown)}

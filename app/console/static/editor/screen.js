@@ -19,8 +19,8 @@ import {
   useTitle,
   words,
 } from "../lib/ui.js";
+import { languageName } from "../lib/wording.js";
 import { nameIn } from "../screens/entries.js";
-import { languageName } from "../screens/translations.js";
 import { Comments } from "../team/comments.js";
 import { Presence } from "../team/presence.js";
 import { chooseDraft, chooseLeftover, saveOrSettle } from "./conflicts.js";

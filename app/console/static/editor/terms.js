@@ -48,13 +48,18 @@ export function Terms({ vocabulary, terms, onValue }) {
     }
     if (added.length) onValue([...terms, ...added]);
   }
+  function onKeyDown(event) {
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault();
+    add(event);
+  }
   const chip = (term) => html`<li>
     ${term.name}
-    <button aria-label="Remove ${term.name}" onClick=${() => onValue(terms.filter((each) => each !== term))}>×</button>
+    <button type="button" aria-label="Remove ${term.name}" onClick=${() => onValue(terms.filter((each) => each !== term))}>×</button>
   </li>`;
   return html`
     <${Field} label=${words(vocabulary)} list=${list} placeholder="Names, with commas, then Enter"
-      onBlur=${add} onKeyDown=${(event) => event.key === "Enter" && !event.isComposing && add(event)} />
+      onBlur=${add} onKeyDown=${onKeyDown} />
     <${TermOptions} id=${list} terms=${known} />
     <ul class="chips">${own.map(chip)}</ul>
   `;

@@ -2,29 +2,22 @@
 // revision, so that a colleague's later save never goes out unseen.
 
 import { graphql } from "../lib/api.js";
-import { ask, confirm, reveal } from "../lib/dialogs.js";
-import { toFutureInstant } from "../lib/times.js";
+import { ask, reveal } from "../lib/dialogs.js";
 import { Field, html, toast } from "../lib/ui.js";
-import { describeJob } from "../screens/entries.js";
+import { schedule } from "../screens/jobs.js";
 import { createRelease, updateRelease } from "../screens/releases.js";
+import { Afterwards, readersGet, situationOf } from "./afterwards.js";
 import { isHeld, Reach, Verdict } from "./checks.js";
 import { saveOrSettle } from "./conflicts.js";
 
 const PROSPECT = `query Prospect($entryId: ID, $revision: Int!) {
   entry(id: $entryId) {
-    takedown headUrl head { number } live { number } scheduled { action revision runAt }
-    revision(number: $revision) { title reviews { approved note reviewedAt } ...RevisionOutlook }
+    revision(number: $revision) { number title reviews { approved note reviewedAt } ...RevisionOutlook }
   }
 }`;
 const OPEN_RELEASES = `query OpenReleases { releases(state: OPEN, first: 100) { nodes { id name } } }`;
-const SCHEDULE_PUBLISH = `mutation SchedulePublish($entryId: ID!, $revision: Int!, $at: DateTime!) {
-  schedulePublish(entryId: $entryId, revision: $revision, at: $at) { id }
-}`;
 const PUBLISH = `mutation Publish($entryId: ID!, $revision: Int!, $expectedLive: Int) {
   publish(entryId: $entryId, revision: $revision, expectedLive: $expectedLive) { id }
-}`;
-const SCHEDULE_UNPUBLISH = `mutation ScheduleUnpublish($entryId: ID!, $at: DateTime!) {
-  scheduleUnpublish(entryId: $entryId, at: $at) { id }
 }`;
 const UNPUBLISH = `mutation Unpublish($entryId: ID!) {
   unpublish(entryId: $entryId) { id }
@@ -37,9 +30,6 @@ const REVIEW = `mutation Review($entryId: ID!, $revision: Int!, $approve: Boolea
 }`;
 const CREATE_PREVIEW_LINK = `mutation CreatePreviewLink($entryId: ID!, $revision: Int!, $expiresAt: DateTime) {
   createPreviewLink(entryId: $entryId, revision: $revision, expiresAt: $expiresAt) { url }
-}`;
-const DELETE_ENTRY = `mutation DeleteEntry($entryId: ID!) {
-  deleteEntry(entryId: $entryId) { id }
 }`;
 const DAY_MS = 86_400_000;
 const MERGED = "Merged with your colleague's changes. Read them, then go on.";
@@ -73,25 +63,34 @@ async function askThenSave(manuscript, { title, body, run, ...rest }) {
 export async function publish(manuscript) {
   const target = await saved(manuscript);
   if (!target) return;
-  const { entry } = await graphql(PROSPECT, target);
+  const [
+    entry,
+    {
+      entry: { revision },
+    },
+  ] = await Promise.all([situationOf(manuscript.id), graphql(PROSPECT, target)]);
   if (entry.head.number !== target.revision)
     return toast("A colleague has just saved. Read it, then go on.");
   async function run({ at }) {
-    if (at) {
-      await graphql(SCHEDULE_PUBLISH, { ...target, at: toFutureInstant(at) });
-    } else {
-      await graphql(PUBLISH, { ...target, expectedLive: entry.live?.number ?? 0 });
-    }
+    if (at) await schedule(at, target);
+    else await graphql(PUBLISH, { ...target, expectedLive: entry.live?.number ?? 0 });
     toast(`${at ? "Scheduled" : "Published"}${entry.takedown ? ", but still taken down" : ""}.`);
   }
-  const isBlocked = entry.revision.blockers.length > 0;
+  const isBlocked = revision.blockers.length > 0;
+  const moves = entry.publication && entry.publication.url !== entry.headUrl;
   await ask({
     title: `Publish revision ${target.revision}`,
     action: ({ at }) => (at ? "Schedule" : "Publish"),
-    body: html`<${Verdict} ...${entry.revision} /><${Warnings} ...${entry} />
-      ${entry.headUrl && html`<p>Its address: <code>${entry.headUrl}</code></p>`}
-      <${Reach} ...${entry.revision} /><${Waiting} jobs=${entry.scheduled} />
-      ${!isBlocked && html`<${When} />`}`,
+    body: html`<${Verdict} ...${revision} /><${Warnings} live=${entry.live} revision=${revision} />
+      ${
+        !isBlocked &&
+        html`
+        <${Afterwards} entry=${entry} url=${entry.headUrl}>
+          ${readersGet(entry, revision)}${entry.live && ` It replaces revision ${entry.live.number}.`}
+          ${moves && " The old address will redirect."}
+        <//>
+        <${Reach} ...${revision} /><${When} />`
+      }`,
     run: isBlocked ? null : run,
   });
   await manuscript.refresh();
@@ -110,28 +109,23 @@ function Warnings({ live, revision: { title, reviews, gate } }) {
   return warnings.filter(Boolean).map((text) => html`<p class="notice warn">${text}</p>`);
 }
 
-const Waiting = ({ jobs }) =>
-  jobs.map((job) => html`<p class="notice info">Already waiting: ${describeJob(job)}.</p>`);
-
 const When = () =>
   html`<${Field} label="When" name="at" type="datetime-local" help="Leave it empty for now." />`;
 
-export const unpublish = ({ id: entryId, entry, refresh }) =>
-  ask({
+export async function unpublish({ id: entryId, refresh }) {
+  const entry = await situationOf(entryId);
+  const fate = entry.live
+    ? "Its revisions stay."
+    : "Unpublishing it now cancels its waiting publishes.";
+  await ask({
     title: "Unpublish",
     action: ({ at }) => (at ? "Schedule" : "Unpublish"),
     danger: true,
-    body: html`<p>Readers will no longer find it. Its revisions stay.</p>
-      <${Waiting} jobs=${entry.scheduled} /><${When} />`,
+    body: html`<${Afterwards} entry=${entry} isGoingOffline>${readersGet(entry, null)} ${fate}<//><${When} />`,
     run: ({ at }) =>
-      (at
-        ? graphql(SCHEDULE_UNPUBLISH, {
-            entryId,
-            at: toFutureInstant(at),
-          })
-        : graphql(UNPUBLISH, { entryId })
-      ).then(refresh),
+      (at ? schedule(at, { entryId }) : graphql(UNPUBLISH, { entryId })).then(refresh),
   });
+}
 
 export const submitForReview = (manuscript) =>
   askThenSave(manuscript, {
@@ -185,8 +179,3 @@ export async function addToRelease(manuscript) {
     },
   });
 }
-
-export const remove = ({ id: entryId, refresh }) =>
-  confirm("Delete", "It goes offline and leaves the list. An editor can restore it.", () =>
-    graphql(DELETE_ENTRY, { entryId }).then(refresh),
-  );

@@ -4,6 +4,9 @@ import { render } from "preact";
 import { useState } from "preact/hooks";
 import { Button, Field, FormErrors, html, Problem, toast } from "./ui.js";
 
+/** What `run` returns to leave its form open. */
+export const STAY_OPEN = Symbol("stay open");
+
 /**
  * Show `body` as a form. On submit, `run` gets the values by name, and the FormData.
  * `action` is the button's label, or a function from the values to it.
@@ -51,8 +54,8 @@ function Form({ title, body, action, dismiss = "Cancel", danger, run, close }) {
     const data = new FormData(event.target);
     setState({ busy: true });
     try {
-      await run?.(Object.fromEntries(data), data);
-      close();
+      if ((await run?.(Object.fromEntries(data), data)) === STAY_OPEN) setState({});
+      else close();
     } catch (error) {
       setState({ error, name: controlOf(error, event.target) });
     }

@@ -24,6 +24,8 @@ export function fileOf(id) {
   return known.get(id);
 }
 
+export const forgetFile = (id) => known.delete(id);
+
 export function sizeOf(bytes) {
   const [unit, size] = bytes < 1e6 ? ["kilobyte", bytes / 1e3] : ["megabyte", bytes / 1e6];
   return size.toLocaleString(undefined, { style: "unit", unit, maximumFractionDigits: 1 });

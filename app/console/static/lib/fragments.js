@@ -11,6 +11,11 @@ const FRAGMENTS = [
     citations { url sourceItemId title retrievedAt anchor quote quoteStart quoteEnd licenseNote }
     canonicalUrl category sensitive noindex expiresAt unsupportedClaims
   }`,
+  `fragment Row on Entry {
+    id type slug language state visibility updatedAt takedown retraction
+    drafts { owner title } live { number } submission { revision }
+    head { number title terms { name } reviews { approved reviewedAt } }
+  }`,
   // An outlook is what would come of publishing.
   `fragment RevisionOutlook on Revision {
     blockers { code message } gate { ...Gate } routing { ...Routing }
@@ -21,6 +26,12 @@ const FRAGMENTS = [
   `fragment WholeDraft on Draft { owner version baseRevision ...Text ...DraftOutlook }`,
   `fragment Changes on Diff { added removed ops { op text } changes { name before after } }`,
   `fragment Sibling on Entry { id language state visibility takedown retraction behind }`,
+  // What decides who gets an entry, and where.
+  `fragment Standing on Entry {
+    id visibility takedown retraction headUrl
+    head { number slug title } live { number } publication { url }
+    scheduled { id action revision runAt }
+  }`,
   // All of an entry but its text.
   `fragment Status on Entry {
     id type state visibility takedown retraction publishedAt language behind sourceRevision

@@ -17,18 +17,21 @@ export function toLocal(instant) {
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }
 
+/** A dialog shows it beside its control named `at`. */
+const refusal = (message) => Object.assign(new Error(message), { field: "at" });
+
 /** A time that the clocks skip is refused. One that they repeat means its first occurrence. */
 export function toInstant(local) {
   if (!local) return null;
   const date = new Date(local);
   if (toLocal(date) !== local) {
-    throw new Error(`The clocks in ${ZONE} skip ${local.replace("T", " ")}. Choose another time.`);
+    throw refusal(`The clocks in ${ZONE} skip ${local.replace("T", " ")}. Choose another time.`);
   }
   return date.toISOString();
 }
 
 export function toFutureInstant(local) {
   const instant = toInstant(local);
-  if (instant && isPast(instant)) throw new Error("That time has passed.");
+  if (instant && isPast(instant)) throw refusal("That time has passed.");
   return instant;
 }

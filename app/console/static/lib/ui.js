@@ -68,7 +68,7 @@ export function Button({ onClick, kind, children, ...rest }) {
 export const FormErrors = createContext({});
 
 /** A labelled control. `options` are values or [value, label] pairs; `onValue` gets each edit. */
-export function Field({ label, help, error, options, onValue, ...rest }) {
+export function Field({ label, help, error, options, defaultChoice, onValue, ...rest }) {
   const id = useId();
   const submitted = useContext(FormErrors)[rest.name];
   error ??= submitted;
@@ -80,15 +80,15 @@ export function Field({ label, help, error, options, onValue, ...rest }) {
     <label for=${id}>${label}</label>
     <${Control}
       id=${id}
-      aria-describedby=${error ? `${id}-error` : help && `${id}-help`}
-      aria-invalid=${error && "true"}
+      aria-describedby=${error ? `${id}-error` : help ? `${id}-help` : null}
+      aria-invalid=${error ? "true" : null}
       onInput=${({ target }) => onValue?.(isBox ? target.checked : target.value)}
       ...${rest}
     >
-      ${choices?.map(([value, text]) => html`<option key=${value} value=${value}>${text}</option>`)}
+      ${choices?.map(([value, text]) => html`<option key=${value} value=${value} defaultSelected=${value === defaultChoice}>${text}</option>`)}
     <//>
     ${help && html`<small id=${`${id}-help`}>${help}</small>`}
-    ${error && html`<small id=${`${id}-error`} class="bad">${error}</small>`}
+    ${error && html`<small id=${`${id}-error`} class="bad" role=${submitted && "alert"}>${error}</small>`}
   </div>`;
 }
 

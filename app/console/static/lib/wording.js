@@ -12,6 +12,19 @@ const NAMES = {
   at: "When",
 };
 
+const LANGUAGES = new Intl.DisplayNames("en", { type: "language" });
+
+export const languageName = (code) => LANGUAGES.of(code);
+
+/** An address in its own script. */
+export function readable(address) {
+  try {
+    return decodeURI(address);
+  } catch {
+    return address; // its escapes are not UTF-8
+  }
+}
+
 /** `shelf_life` and `shelfLife` are "Shelf life". */
 export const nameOfField = (name) =>
   NAMES[name] ??

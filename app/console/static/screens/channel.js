@@ -123,6 +123,8 @@ const LISTS = {
   languages: "Languages",
 };
 
+const isScore = (text) => /^(\d{0,2}|100)$/.test(text);
+
 /** A topic that is typed as a term's name stands for its slug. Saved ones stay as they are. */
 function rulesOf(form, terms, saved) {
   const list = (key) =>
@@ -130,7 +132,7 @@ function rulesOf(form, terms, saved) {
       key.endsWith("Topics") && !saved[key].includes(each) ? slugOf(terms, each) : each,
     );
   return {
-    minQualityScore: Number(form.minQualityScore),
+    minQualityScore: isScore(form.minQualityScore) ? Number(form.minQualityScore) : 0,
     ...Object.fromEntries(Object.keys(LISTS).map((key) => [key, list(key)])),
   };
 }
@@ -151,7 +153,8 @@ function Rules({ channel, reload }) {
   const set = (key) => (value) => setForm({ ...form, [key]: value });
   const bound = (key) => ({ value: form[key], onValue: set(key) });
   async function save() {
-    if (!form.name.trim()) throw new Error("Give the channel a name.");
+    if (!form.name.trim() || !isScore(form.minQualityScore))
+      throw new Error("First mend the field that is marked.");
     await graphql(UPDATE_CHANNEL, {
       id: channel.id,
       expectedVersion: channel.version,
@@ -175,12 +178,13 @@ function Rules({ channel, reload }) {
           <${Button} onClick=${() => reload().then(() => setStale(false))}>Load theirs<//>
         </div>`
       }
-      <${Field} label="Name" readonly=${!can("ADMIN")} ...${bound("name")} />
+      <${Field} label="Name" error=${!form.name.trim() && "Give the channel a name."} readonly=${!can("ADMIN")} ...${bound("name")} />
       ${Object.entries(LISTS).map(
         ([key, label]) =>
           html`<${Field} label=${label} placeholder="Separated by commas" ...${bound(key)} />`,
       )}
-      <${Field} label="Least quality score" type="number" min="0" max="100" ...${bound("minQualityScore")} />
+      <${Field} label="Least quality score" type="number" min="0" max="100"
+        error=${!isScore(form.minQualityScore) && "Give a whole number from 0 to 100."} ...${bound("minQualityScore")} />
       ${
         can("ADMIN")
           ? html`<div class="row spread">

@@ -1,6 +1,6 @@
 import { graphql } from "../lib/api.js";
 import { ask } from "../lib/dialogs.js";
-import { useQuery } from "../lib/hooks.js";
+import { useCurrent, useQuery } from "../lib/hooks.js";
 import { can } from "../lib/session.js";
 import { Badge, Button, Field, html, Loaded, Screen, Table, Time, words } from "../lib/ui.js";
 
@@ -49,7 +49,7 @@ export const Channels = () =>
   html`<${Screen} title="Channels" lead="Where published entries and routed items are announced."
     actions=${can("ADMIN") && html`<${Button} kind="primary" onClick=${newChannel}>New channel<//>`}
   >
-    <${Loaded} query=${useQuery(ACTIVITY)}>
+    <${Loaded} query=${useCurrent(useQuery(ACTIVITY))}>
       ${({ channelActivity }) =>
         html`<${Table} rows=${channelActivity} columns=${COLUMNS}
           empty="No channels yet. They appear as entries are published." />`}

@@ -1,10 +1,12 @@
+import { useState } from "preact/hooks";
 import { graphql } from "../lib/api.js";
 import { ask, confirm } from "../lib/dialogs.js";
-import { usePages } from "../lib/hooks.js";
+import { useCurrent, usePages, useSettled } from "../lib/hooks.js";
 import { Button, EntryLink, Field, html, Pages, Screen, Time, toast, words } from "../lib/ui.js";
+import { readable } from "../lib/wording.js";
 
-const REDIRECTS = `query Redirects($after: String) {
-  page: redirects(first: 30, after: $after) {
+const REDIRECTS = `query Redirects($text: String, $dormant: Boolean!, $after: String) {
+  page: redirects(text: $text, dormant: $dormant, first: 30, after: $after) {
     nodes {
       id: path path location reason createdAt
       entry { id visibility head { title } publication { path } }
@@ -19,15 +21,6 @@ const REMOVE_REDIRECT = `mutation RemoveRedirect($path: String!) {
   removeRedirect(path: $path)
 }`;
 
-/** An address in its own script, unless its escapes are not UTF-8. */
-function readable(address) {
-  try {
-    return decodeURI(address);
-  } catch {
-    return address;
-  }
-}
-
 const isOpen = ({ publication, visibility }) =>
   publication && ["PUBLIC", "UNLISTED"].includes(visibility);
 
@@ -36,12 +29,14 @@ function Target({ entry, location }) {
     ${
       isOpen(entry)
         ? html`<small>${readable(entry.publication.path + (location ?? ""))}</small>`
-        : html`<small class="bad">Not public, so readers are not redirected.</small>`
+        : html`<small>Not public, so readers are not redirected.</small>`
     }`;
 }
 
 export function Redirects() {
-  const query = usePages(REDIRECTS);
+  const [text, setText] = useState("");
+  const [dormant, setDormant] = useState(false);
+  const query = useCurrent(usePages(REDIRECTS, { text: useSettled(text).trim() || null, dormant }));
 
   const create = () =>
     ask({
@@ -82,6 +77,10 @@ export function Redirects() {
   return html`<${Screen} title="Redirects" lead="Paths that lead elsewhere. Renaming a live entry adds one."
     actions=${html`<${Button} kind="primary" onClick=${create}>New redirect<//>`}
   >
-    <div class="redirects"><${Pages} query=${query} columns=${columns} empty="No redirects yet." /></div>
+    <div class="filters" role="search">
+      <${Field} label="Search" type="search" onValue=${setText} />
+      <${Field} label="Also paths kept for offline entries" type="checkbox" onValue=${setDormant} />
+    </div>
+    <div class="redirects"><${Pages} query=${query} columns=${columns} empty=${text ? "No redirect matches." : "No redirects yet."} /></div>
   <//>`;
 }

@@ -1,12 +1,13 @@
 // Releases: sets of entries that go live, or offline, together.
 
+import { Address, readersGet } from "../editor/afterwards.js";
 import { Reach, Verdict } from "../editor/checks.js";
 import { EntryPicker } from "../editor/picker.js";
 import { graphql } from "../lib/api.js";
 import { ask, confirm } from "../lib/dialogs.js";
 import { useCurrent, usePages, useQuery } from "../lib/hooks.js";
 import { session } from "../lib/session.js";
-import { fullTime, isPast, toFutureInstant } from "../lib/times.js";
+import { fullTime, isPast } from "../lib/times.js";
 import {
   Badge,
   Button,
@@ -21,9 +22,11 @@ import {
   Table,
   Time,
 } from "../lib/ui.js";
-import { cancelJob, nameIn } from "./entries.js";
+import { nameIn } from "./entries.js";
+import { cancelJob, describeJob, schedule } from "./jobs.js";
 
 const RELEASES = `query Releases($after: String) {
+  failed: scheduledJobs(status: FAILED, first: 100) { nodes { releaseId } }
   page: releases(first: 30, after: $after) {
     nodes { id name state createdAt publishedAt scheduled { runAt } members { previous } }
     pageInfo { ...Page }
@@ -34,9 +37,10 @@ const RELEASE = `query Release($id: ID!) {
   release(id: $id) {
     id name state version scheduled { id action runAt }
     members {
-      entry { id head { title number } drafts { owner } people { id name } }
+      previous
+      entry { ...Standing drafts { owner } people { id name } }
       blockers { code message }
-      revision { number title wordCount gate { ...Gate } routing { ...Routing } }
+      revision { number slug title wordCount gate { ...Gate } routing { ...Routing } }
     }
   }
 }`;
@@ -46,9 +50,6 @@ const CREATE_RELEASE = `mutation CreateRelease($name: String!, $members: [Releas
 }`;
 const UPDATE_RELEASE = `mutation UpdateRelease($id: ID!, $add: [ReleaseMemberInput!], $remove: [ID!]) {
   updateRelease(id: $id, add: $add, remove: $remove) { id }
-}`;
-const SCHEDULE_RELEASE = `mutation ScheduleRelease($id: ID!, $at: DateTime!, $expectedVersion: Int) {
-  scheduleRelease(id: $id, at: $at, expectedVersion: $expectedVersion) { id }
 }`;
 const PUBLISH_RELEASE = `mutation PublishRelease($id: ID!, $expectedVersion: Int) {
   publishRelease(id: $id, expectedVersion: $expectedVersion) { id }
@@ -78,10 +79,14 @@ const newRelease = () =>
   });
 
 export function Releases() {
+  const query = useCurrent(usePages(RELEASES));
+  const hasFailed = (id) => query.data.failed.nodes.some(({ releaseId }) => releaseId === id);
   const columns = {
     Name: ({ id, name }) => html`<a class="name" href="#/releases/${id}">${name}</a>`,
-    State: ({ state, scheduled }) =>
-      html`<${Badge} of=${scheduled.length ? "SCHEDULED" : state} />`,
+    State({ id, state, scheduled }) {
+      const resting = state === "OPEN" && hasFailed(id) ? "FAILED" : state;
+      return html`<${Badge} of=${scheduled.length ? "SCHEDULED" : resting} />`;
+    },
     Holds: ({ members }) => count(members.length, "entry", "entries"),
     Created: ({ createdAt }) => html`<${Time} at=${createdAt} />`,
     Published: ({ publishedAt }) => html`<${Time} at=${publishedAt} />`,
@@ -89,7 +94,7 @@ export function Releases() {
   return html`<${Screen} title="Releases" lead="Entries that go live together, or not at all."
     actions=${html`<${Button} kind="primary" onClick=${newRelease}>New release<//>`}
   >
-    <${Pages} query=${useCurrent(usePages(RELEASES))} columns=${columns} empty="No releases yet." />
+    <${Pages} query=${query} columns=${columns} empty="No releases yet." />
   <//>`;
 }
 
@@ -119,6 +124,30 @@ function Omissions({ entry, revision }) {
         Save it in the entry, then use that revision here.
       </small>`
     }`;
+}
+
+/** Where a revision would be. The entry knows its head's address, which differs only in the slug. */
+function addressOf({ headUrl, head, publication }, revision) {
+  if (!revision) return publication?.url ?? headUrl;
+  const place = headUrl?.lastIndexOf(encodeURI(head.slug)) ?? -1;
+  if (place < 0) return headUrl;
+  return (
+    headUrl.slice(0, place) +
+    headUrl.slice(place).replace(encodeURI(head.slug), () => encodeURI(revision.slug))
+  );
+}
+
+/** What readers get of each member once the release is out, or once it `isUndone`. */
+function Outcomes({ members, isUndone }) {
+  const outcome = ({ entry, revision, previous }) => html`<li key=${entry.id}>
+    <strong dir="auto">${(revision ?? entry.head).title || "Untitled"}</strong>${" "}
+    ${readersGet(entry, isUndone ? previous && { number: previous } : revision)}
+    <${Address} url=${addressOf(entry, isUndone ? null : revision)} />
+    ${entry.scheduled
+      .filter(({ action }) => action !== "RELEASE")
+      .map((job) => html`<small class="info">Already waiting: ${describeJob(job)}.</small>`)}
+  </li>`;
+  return html`<section class="afterwards shelf" aria-label="Afterwards" tabindex="0"><ul class="list">${members.map(outcome)}</ul></section>`;
 }
 
 function Assembly({ release, failed, reload }) {
@@ -154,24 +183,21 @@ function Assembly({ release, failed, reload }) {
         });
       },
     });
-  const schedule = () =>
+  const plan = () =>
     ask({
       title: "Schedule the release",
       action: "Schedule",
-      body: html`<${Field} label="When" name="at" type="datetime-local" required />${omissions}
+      body: html`<${Field} label="When" name="at" type="datetime-local" required />
+        <${Outcomes} members=${members} />${omissions}
         ${isBlocked && html`<p class="notice warn">It is blocked, and will fail unless that is mended in time.</p>`}`,
-      run: ({ at }) =>
-        graphql(SCHEDULE_RELEASE, {
-          id,
-          expectedVersion,
-          at: toFutureInstant(at),
-        }).finally(reload),
+      run: ({ at }) => schedule(at, { releaseId: id, expectedVersion }).finally(reload),
     });
   const publish = () =>
     ask({
       title: "Publish the release?",
       action: "Publish",
-      body: html`<p>This changes ${count(members.length, "entry", "entries")} at once.</p>${omissions}`,
+      body: html`<p>This changes ${count(members.length, "entry", "entries")} at once.</p>
+        <${Outcomes} members=${members} />${omissions}`,
       run: () =>
         graphql(PUBLISH_RELEASE, {
           id,
@@ -179,9 +205,13 @@ function Assembly({ release, failed, reload }) {
         }).finally(reload),
     });
   const rollBack = () =>
-    confirm("Roll back", "What was live before the release goes live again.", () =>
-      graphql(ROLL_BACK_RELEASE, { id }).then(reload),
-    );
+    ask({
+      title: "Roll back?",
+      action: "Roll back",
+      danger: true,
+      body: html`<p>What was live before the release goes live again.</p><${Outcomes} members=${members} isUndone />`,
+      run: () => graphql(ROLL_BACK_RELEASE, { id }).then(reload),
+    });
   async function copy() {
     const same = members.map(({ entry, revision }) => ({
       entryId: entry.id,
@@ -219,7 +249,7 @@ function Assembly({ release, failed, reload }) {
   const actions = isOpen
     ? html`<${Button} onClick=${remove}>Delete<//>
         <${Button} onClick=${add}>Add an entry<//>
-        <${Button} onClick=${schedule} disabled=${!members.length}>Schedule<//>
+        <${Button} onClick=${plan} disabled=${!members.length}>Schedule<//>
         <${Button} kind="primary" onClick=${publish} disabled=${isBlocked}>Publish<//>`
     : html`<${Button} onClick=${copy}>Copy to a new release<//>
         ${

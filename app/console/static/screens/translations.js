@@ -5,6 +5,7 @@ import { graphql } from "../lib/api.js";
 import { useCurrent, usePages, useSettled } from "../lib/hooks.js";
 import { session } from "../lib/session.js";
 import { Badge, Button, EntryLink, Field, html, Pages, Screen, StateBadges } from "../lib/ui.js";
+import { languageName } from "../lib/wording.js";
 
 const TRANSLATED = `query Translated($language: String, $behind: Boolean!, $text: String, $after: String) {
   page: entries(language: $language, behind: $behind, text: $text, first: 30, after: $after) {
@@ -15,10 +16,6 @@ const TRANSLATED = `query Translated($language: String, $behind: Boolean!, $text
 const CREATE = `mutation CreateTranslation($entryId: ID!, $language: String!) {
   createTranslation(entryId: $entryId, language: $language) { id }
 }`;
-
-const NAMES = new Intl.DisplayNames("en", { type: "language" });
-
-export const languageName = (code) => NAMES.of(code);
 
 /** Start a translation and open it. If one has been started meanwhile, open that. */
 export async function translate(entryId, language) {
@@ -45,7 +42,7 @@ export function Translations() {
     if (!found)
       return html`<${Button} onClick=${() => translate(entry.id, language)}>Translate into ${languageName(language)}<//>`;
     return html`<span lang=${language}><${EntryLink} entry=${found} /></span>
-      <div class="row"><${StateBadges} entry=${found} />${found.behind && html`<${Badge} of="BEHIND" />`}</div>`;
+      <div class="row"><small>${languageName(language)}</small><${StateBadges} entry=${found} />${found.behind && html`<${Badge} of="BEHIND" />`}</div>`;
   };
   const columns = Object.fromEntries(
     session.languages.map((each) => [languageName(each), cell(each)]),
