@@ -76,7 +76,7 @@ export class Manuscript extends Autosave {
       ?.flush()
       .catch(() => {});
     await this.#inTurn(this.opening());
-    senders.set(this.id, this);
+    this.#enlist();
     this.#sendLater(0);
     if (!this.#isClosed) this.#follow();
   }
@@ -89,7 +89,7 @@ export class Manuscript extends Autosave {
 
   edit(values) {
     super.edit(values);
-    if (!senders.has(this.id)) senders.set(this.id, this); // an upload can outlast its editor
+    this.#enlist();
     this.#keep();
     this.#sendLater(PAUSE_MS);
     this.onChange();
@@ -99,7 +99,7 @@ export class Manuscript extends Autosave {
   flush = async () => {
     // After a sign-out the copy waits for its owner, and a newer editor takes it over.
     const isOwners = isSignedIn() && session.viewer.id === this.owner;
-    if (!isOwners || senders.get(this.id) !== this) return;
+    if (!isOwners || (this.#isClosed && senders.get(this.id) !== this)) return;
     await this.#inTurn(this.sending());
     if (this.#isClosed && !this.isUnsent && senders.get(this.id) === this) senders.delete(this.id);
   };
@@ -115,6 +115,11 @@ export class Manuscript extends Autosave {
   async purge(reason) {
     await graphql(PURGE, { id: this.id, reason });
     this.#erase();
+  }
+
+  /** A closed editor, which an upload can outlast, gives way to any other. */
+  #enlist() {
+    if (!this.#isClosed || !senders.has(this.id)) senders.set(this.id, this);
   }
 
   /** A step may leave text that the server lacks. */
