@@ -63,7 +63,7 @@ class Replica:
     reads: Counter[str] = field(default_factory=Counter)
     """The public queries that the `replica` and the `primary` have answered."""
     problem: str | None = None
-    """Why it was last passed over, until it is used again."""
+    """Why it was passed over, until it is used again."""
 
 
 class ReplicaReads:
@@ -79,7 +79,7 @@ class ReplicaReads:
         self._complete_at = self._answered_at = self._rests_until = self._primary_read_at = -NEVER
         self._waiters: list[asyncio.Future[bool]] = []
         self._checker: asyncio.Task[None] | None = None
-        self._follower: asyncio.Task[str | None] | None = None
+        self._follower: asyncio.Task[bool] | None = None
 
     def note_primary_read(self) -> None:
         self._primary_read_at = monotonic()
@@ -137,36 +137,38 @@ class ReplicaReads:
         except Exception as error:
             self._rest(f"The primary does not give its position: {error}")
             return False
-        if self._replayed < target or self._answered_at < started_at - _QUIET_SECONDS:
-            problem: str | None = "It is behind, or slow to answer."
-            # Cancelling a query would wait for the server, so one that is late is left running.
-            if not self._follower or self._follower.done():
-                self._follower = asyncio.create_task(self._follow(target))
-                if (await asyncio.wait([self._follower], timeout=WAIT_SECONDS))[0]:
-                    problem = self._follower.result()
-            if problem:
-                self._rest(problem)
-                return False
+        is_known = self._replayed >= target and self._answered_at > started_at - _QUIET_SECONDS
+        if not (is_known or await self._reaches(target)):
+            self._rest()
+            return False
         self._complete_at = started_at
         return True
 
-    async def _follow(self, target: int) -> str | None:
-        """Wait until the replica has replayed this far, or else say why not."""
+    async def _reaches(self, target: int) -> bool:
+        """Cancelling a query would wait for the server, so one that is late is left running."""
+        if self._follower and not self._follower.done():
+            return False
+        self._follower = follower = asyncio.create_task(self._follow(target))
+        await asyncio.wait([follower], timeout=WAIT_SECONDS)
+        return follower.done() and follower.result()
+
+    async def _follow(self, target: int) -> bool:
+        """Wait a little for the replica to have replayed this far."""
         deadline = monotonic() + WAIT_SECONDS
         while True:
             try:
                 stamp, replayed = await self._ask(self._position, None)
             except Exception as error:  # a faulty URL, too, costs only speed
-                return str(error)
+                self._rest(str(error.__cause__ or "") or str(error))
+                return False
             if stamp != self._own_fence.stamp:
                 self._own_fence, self._complete_at = replace(self._fence, stamp=stamp), -NEVER
             self._replayed = replayed
             if replayed >= target:
-                return None
+                return True
             if monotonic() > deadline:
-                return (
-                    "It is behind." if replayed else "It does not follow this primary, or not yet."
-                )
+                self._rest("It is behind." if replayed else "It does not follow this primary yet.")
+                return False
             await asyncio.sleep(0.002)
 
     async def _position(self, conn: "Connection") -> tuple[str, int]:
@@ -183,8 +185,9 @@ class ReplicaReads:
         self._answered_at = monotonic()
         return result
 
-    def _rest(self, problem: str) -> None:
+    def _rest(self, problem: str | None = None) -> None:
+        """To be late once, as over a new connection, is no problem worth a warning."""
         self._rests_until, self._complete_at = monotonic() + REST_SECONDS, -NEVER
-        if not self._replica.problem:
+        if problem and not self._replica.problem:
             log.warning("reading from the primary in place of the replica", cause=problem)
-        self._replica.problem = problem
+            self._replica.problem = problem

@@ -147,6 +147,7 @@ async def test_a_frozen_or_dead_one_costs_only_time(start, gateway, replica):
         async with start() as started_without:
             assert await titles(started_without) == ["Barge"]
             assert await started_without.anonymous.is_ready()
+            await eventually(lambda: started_without.product.replica.problem)
             metrics = (await started_without.http.get("/metrics")).text
             assert re.search(r"masthead_replica_usable{.*} 0\.0", metrics)
     finally:
