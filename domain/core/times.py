@@ -12,7 +12,7 @@ _BARE_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 def iso(time: datetime) -> str:
     """Write a time as `2027-03-10T12:00:00.000Z`."""
-    return time.astimezone(UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
+    return time.astimezone(UTC).isoformat("T", "milliseconds")[:-6] + "Z"
 
 
 def read_instant(value: object) -> datetime:

@@ -53,7 +53,7 @@ class Term:
     )
     vocabulary: str = field("The vocabulary that it belongs to.")
     slug: str = field("Unique within the vocabulary. It never changes.")
-    name: str = computed(_name, "What readers see.", stable=True)
+    name: str = computed(_name, "What readers see.", stable=True, usually="name")
     description: str | None = computed(_description, "What the term covers.", stable=True)
     depth: int = field("How many ancestors it has.")
     parent: "Term | None" = relation(_parents, "The term directly above.", stable=True)

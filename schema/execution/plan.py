@@ -47,6 +47,8 @@ class Traits:
 
     attribute: str | None = None
     """The value is this attribute of the source, and needs no call."""
+    usually: str | None = None
+    """The same, where the field is given no arguments."""
     batched: bool = False
     """The resolver takes all sources of a level at once, and returns a value for each."""
     stable: bool = False
@@ -197,7 +199,8 @@ def _step(
     field = schema.get_field(parent, name)
     assert field is not None, "validation has checked every field"
     traits = traits_of(field)
-    read: Callable[[Any], Any] | None = attrgetter(traits.attribute) if traits.attribute else None
+    attribute = traits.attribute or (None if nodes[0].arguments else traits.usually)
+    read: Callable[[Any], Any] | None = attrgetter(attribute) if attribute else None
     if name == "__typename":
         traits, read = Traits(stable=True), lambda _: parent.name
     as_is = read is not None and str(get_nullable_type(field.type)) in _AS_IS
