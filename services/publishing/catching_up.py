@@ -24,8 +24,8 @@ from stores.core.database import Connection
 from stores.publishing.rebuilds import Rebuild, RebuildStore
 
 BATCH = 96
-LANES = 2
-"""While PostgreSQL stores one batch, Python builds another."""
+LANES = 3
+"""While PostgreSQL stores one batch, Python builds the others."""
 END = "~"
 """After every id."""
 

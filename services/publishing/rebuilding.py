@@ -32,7 +32,7 @@ from stores.core.state import StateStore
 from stores.publishing.rebuilds import Rebuild, RebuildStore
 
 AT_ONCE = 200
-"""A product with no more entries is rebuilt in the same commit, and so never lacks its index."""
+"""So many entries are rebuilt in the same commit, so that a small product never lacks its index."""
 
 log = structlog.get_logger()
 
@@ -92,13 +92,21 @@ async def start(unit: UnitOfWork, before: Product | None) -> None:
     changes_text = not before or _text_inputs(before, types) != _text_inputs(product, types)
     if earlier := await store.under_way(conn):
         changes_text, moves = changes_text or earlier.changes_text, moves or earlier.moves
-    await store.start(conn, rebuild := Rebuild(0, changes_text, moves, unit.now))
+    if before and not (earlier or changes_text):
+        types = {
+            name
+            for name in types
+            if before.config.types[name].path != product.config.types[name].path
+        }
+    secrecies = await _judged_anew(unit, before)
+    rebuild = Rebuild(0, changes_text, moves, unit.now)
+    await store.start(conn, rebuild, list(types), list(secrecies))
     if rebuild.entries:
         log.info("rebuilding, as the settings or the renderer changed", entries=rebuild.entries)
     if rebuild.entries <= AT_ONCE:
         await catching_up.build(unit, rebuild, await store.before(conn, catching_up.END, AT_ONCE))
-    elif not before or _sensitive(before.config) != _sensitive(product.config):
-        await _hide_and_reveal(unit)
+    else:
+        await _hide_and_reveal(unit, secrecies)
     await unit.store(StateStore).set_fingerprint(conn, fingerprint(product))
     await unit.store(StateStore).raise_epoch(conn)
 
@@ -122,11 +130,19 @@ def _sensitive(config: Config) -> set[tuple[str, str]]:
     return {(type, name) for type, policy in policies for name in policy.sensitive_categories}
 
 
-async def _hide_and_reveal(unit: UnitOfWork) -> None:
-    """Of the settings, only the sensitive categories bear on secrecy."""
+async def _judged_anew(unit: UnitOfWork, before: Product | None) -> dict[str, int]:
+    """The publications that the gate may now judge otherwise, each with its secrecy so far.
+    Of the settings, only the sensitive categories bear on that."""
+    now, then = _sensitive(unit.product.config), _sensitive(before.config) if before else set()
+    if before and now == then:
+        return {}
+    return await unit.store(RebuildStore).maybe_sensitive(
+        unit.conn, [name for _, name in now | then]
+    )
+
+
+async def _hide_and_reveal(unit: UnitOfWork, secrecies: dict[str, int]) -> None:
     config, conn = unit.product.config, unit.conn
-    names = list({name for _, name in _sensitive(config)})
-    secrecies = await unit.store(RebuildStore).maybe_sensitive(conn, names)
     entries = list((await unit.store(EntryStore).lock_many(conn, list(secrecies))).values())
     async for entry in in_batches(unit, entries, lambda entry: (entry, entry.live)):
         revision = await unit.store(RevisionStore).get(conn, entry.id, entry.live or 0)

@@ -53,7 +53,12 @@ async def follow_publication(unit: UnitOfWork, change: PublicationChange) -> Non
     if any(each and each.listable for each in (old, change.new)):
         # A retraction or review is no reason to announce a post that was imported unannounced.
         same_text = old and old.listable and change.before.live == entry.live
-        (_reroute if change.cause is Cause.IMPORT or same_text else enqueue)(unit, [entry.id])
+        if same_text and change.cause is Cause.REBUILD:
+            # What waits in the inbox is rebuilt before it is routed.
+            unit.store(ChannelLogStore).enqueue_routed(unit.writes, [entry.id])
+            unit.wakes.add(INBOX)
+        else:
+            (_reroute if change.cause is Cause.IMPORT or same_text else enqueue)(unit, [entry.id])
 
 
 async def follow_terms(unit: UnitOfWork, change: TreeChange) -> None:

@@ -66,11 +66,14 @@ async def referring_entries(
 
 
 async def pages_showing(unit: UnitOfWork, change: PublicationChange) -> list[Affected]:
-    """The other publications that readers see change with this one. A rebuild has them all."""
+    """The other publications that readers see change with this one."""
     targets = unit.product.service(_target_types)
     entry, referrers = change.after, partial(unit.store(LinkStore).referrers, unit.conn)
-    if change.cause is Cause.REBUILD or not change.is_visible or not targets & {None, entry.type}:
+    if not change.is_visible or not targets & {None, entry.type}:
         return []
+    old, new = ((each.path, each.secrecy) if each else None for each in (change.old, change.new))
+    if change.cause is Cause.REBUILD and old == new:
+        return []  # if texts change, the rebuild reaches every page
     pages = {page.id: page for page in await referrers(entry.id)}
     # A page in its language that refers to one of its translations shows this entry instead.
     for sibling in await _live_siblings(unit, entry):

@@ -72,8 +72,9 @@ class RebuildStore:
         held = (paths.c.path == live.c.path) & (paths.c.entry_id == live.c.id)
         leaves = case((paths.c.path.is_(None), func.nullif(live.c.path, "")))
         every = select(entries.c.id, leaves).outerjoin(live).outerjoin(paths, held)
-        added = insert(unbuilt).from_select([id, left_path], every).returning(left_path).cte()
-        self._list_all = Statement(select(func.count(), func.count(added.c.left_path)))
+        wanted = every.where(among(entries.c.type, "types") | among(entries.c.id, "ids"))
+        added = insert(unbuilt).from_select([id, left_path], wanted).returning(left_path).cte()
+        self._list = Statement(select(func.count(), func.count(added.c.left_path)))
 
         self._among = Statement(select(id).where(among(id, "ids")))
         self._before = Statement(select(id).where(id < param(id)).order_by(id.desc()).limit(_LIMIT))
@@ -148,11 +149,13 @@ class RebuildStore:
     async def count_left(self, conn: Connection) -> int:
         return int(await self._left.value(conn))
 
-    async def start(self, conn: Connection, rebuild: Rebuild) -> None:
-        """List every entry, in place of what an earlier rebuild left, and complete the record."""
+    async def start(
+        self, conn: Connection, rebuild: Rebuild, types: list[str], ids: list[str]
+    ) -> None:
+        """List only the entries of these types or ids, and complete the record."""
         for statement in self._clear:
             await statement.all(conn)
-        ((rebuild.entries, moving),) = await self._list_all.replanned(conn)
+        ((rebuild.entries, moving),) = await self._list.replanned(conn, types=types, ids=ids)
         rebuild.moves |= bool(moving)
         await self._record.all(conn, **attributes(rebuild))
 

@@ -101,6 +101,8 @@ class ChannelLogStore:
             select(each.c.item_id).where(among(each.c.item_id, "ids")) for each in (inbox, routed)
         )
         self._enqueue_again = Statement(insert(inbox).from_select(["item_id"], union(*met)))
+        known = select(routed.c.item_id).where(among(routed.c.item_id, "ids")).distinct()
+        self._enqueue_routed = Statement(insert(inbox).from_select(["item_id"], known))
         oldest = select(inbox.c.id).order_by(inbox.c.id).limit(bindparam("limit"))
         taken = inbox.c.id == func.any(func.array(oldest.scalar_subquery()))
         self._take = Statement(delete(inbox).where(taken).returning(inbox.c.id, inbox.c.item_id))
@@ -170,6 +172,10 @@ class ChannelLogStore:
 
     def enqueue_again(self, writes: Writes, item_ids: list[str]) -> None:
         writes.append(self._enqueue_again, ids=item_ids)
+
+    def enqueue_routed(self, writes: Writes, item_ids: list[str]) -> None:
+        """Unlike `enqueue_again`, it does not search the inbox, which has no index for that."""
+        writes.append(self._enqueue_routed, ids=item_ids)
 
     async def take(self, conn: Connection, limit: int) -> list[str]:
         """Remove the oldest waiting items, and return their ids in order."""

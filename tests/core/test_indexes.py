@@ -31,7 +31,7 @@ WHOLE_TABLE = {
     *("TermStore.by_name.count", "ReleaseStore.newest.count", "ReleaseStore.newest_in_scope.count"),
     *("SubmissionStore.queue.count", "RejectionStore.newest.count"),
     *("TermStore.of_vocabulary", "RebuildStore.left", "RebuildStore.clear"),
-    *("RebuildStore.list_all", "RebuildStore.slugs", "RebuildStore.paths"),
+    *("RebuildStore.list", "RebuildStore.slugs", "RebuildStore.paths"),
     *("RebuildStore.relabel", "RebuildStore.sensitive"),
     *("OriginalStore.placed", "OriginalStore.incomplete", "FileUseStore.library.count"),
     *(f"PathStore.some_redirects.{part}" for part in ("first", "later", "count")),

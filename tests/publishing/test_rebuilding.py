@@ -8,11 +8,14 @@ from datetime import timedelta
 import pytest
 
 from domain.core.errors import SetupError, TooLarge
+from domain.deliveries.webhooks import REFERENCE_CHANGED
 from domain.editing.jobs import MAX_ATTEMPTS
+from domain.media import mentions
 from services.publishing import catching_up, rebuilding, settings
 from services.publishing.catching_up import Progress
 from services.routing import router
 from tests.support.client import eventually
+from tests.support.files import upload
 from tests.support.jobs import NOON, run_at
 from tests.support.queue import rows
 from tests.support.routing import log_of
@@ -102,7 +105,7 @@ async def test_what_is_hidden_or_revealed_is_so_at_once_and_announced(launch, ga
     await gateway.admin.mutate("createWebhook", "secret", url="https://hooks.example/in")
     hiding = await launch(**COURTS)
     assert [row["event"] for row in await rows(hiding)] == ["entry.unpublished"] * 2
-    assert await left(hiding) == 6
+    assert await left(hiding) == 2
     counts = "{ feed { totalCount } }", SEARCH
     assert [(await gateway.anonymous(each))["totalCount"] for each in counts] == [3, 3]
     assert await answer(gateway, "/browse/category/courts") == (404, None)
@@ -241,3 +244,24 @@ async def test_a_job_that_needs_the_index_waits_for_it(launch, gateway, entries)
     await finish(new)
     await run_at(new, NOON + timedelta(days=30))
     assert await new.anonymous.publication(entry) == {"title": "Later"}
+
+
+async def test_only_what_moves_is_rebuilt_and_its_referrers_are_announced(launch):
+    page = {"page": {"fields": {"about": {"type": "reference"}}}}
+    first = await launch(types=page)
+    post = await first.editor.create("Ferry")
+    await first.editor.create("Harbour", type="page", fields={"about": post["id"]})
+    await first.admin.mutate("createWebhook", "secret", url="https://hooks.example/in")
+    new = await launch(types=page | MOVED["types"])
+    assert await left(new) == 1
+    assert "/news/ferry" in (await first.http.get("/harbour")).text
+    assert [row["event"] for row in await rows(new)] == ["entry.updated", REFERENCE_CHANGED]
+
+
+async def test_a_file_is_served_as_the_rebuilt_pages_show_it(launch, gateway, monkeypatch):
+    file = await upload(gateway.editor)
+    await gateway.editor.create("Ferry", body=f"![Deck](media:{file})")
+    assert await answer(gateway, f"/_media/{file}") == (200, None)
+    await launch(**RENDERED)
+    monkeypatch.setattr(mentions, "in_html", lambda _: [])  # a renderer that leaves it out
+    assert await answer(gateway, f"/_media/{file}") == (404, None)
