@@ -81,6 +81,7 @@ async def test_formats_links_blocks_and_paste(visits):
         ':::callout{tone="tip" title="Say \\"hi\\""}\nEarly.\n:::\n\n'
     )
     await expect(tab.body).to_contain_text("• A big day• See Ferry times")
+    await expect(tab.body).to_contain_text('Callout · tip · Say "hi"Early.End')
     await expect(tab.preview).to_contain_text('Say "hi"')
 
     await tab.select(14)

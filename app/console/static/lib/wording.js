@@ -12,9 +12,10 @@ const NAMES = {
   at: "When",
 };
 
-const LANGUAGES = new Intl.DisplayNames("en", { type: "language" });
+let languages;
 
-export const languageName = (code) => LANGUAGES.of(code);
+export const languageName = (code) =>
+  (languages ??= new Intl.DisplayNames("en", { type: "language" })).of(code);
 
 /** An address in its own script. */
 export function readable(address) {

@@ -110,7 +110,7 @@ export async function chooseBlock(view) {
   </li>`;
   await ask({
     title: "Insert a block",
-    body: html`<ul class="choices tiles">${BLOCKS.map(choice)}</ul>`,
+    body: html`<ul class="menu tiles">${BLOCKS.map(choice)}</ul>`,
   });
   if (chosen) await fillIn(view, chosen);
   view.focus();

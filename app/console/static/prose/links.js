@@ -25,23 +25,26 @@ function Targets({ text, onChoice }) {
   const others = data.search.nodes.filter(({ id }) => !own.some((each) => each.id === id));
   const found = [...own, ...others].filter(({ url }) => url);
   const choice = ({ title, url, isOffline = false }) => html`<li>
-    <button type="button" onClick=${() => onChoice(title, local(url))}>
+    <button type="button" onClick=${({ currentTarget }) => onChoice(title, local(url), currentTarget.form)}>
       <strong dir="auto">${title}</strong>
       <small>${local(url)}${isOffline && " · Not live: the link leads nowhere until it is"}</small>
     </button>
   </li>`;
   if (!found.length) return html`<small role="status">No entry matches.</small>`;
-  return html`<ul class="choices" aria-label="Entries found">${found.map(choice)}</ul>`;
+  return html`<ul class="menu" aria-label="Entries found">${found.map(choice)}</ul>`;
 }
 
 function LinkForm(first) {
   const [text, setText] = useState(first.text);
   const [address, setAddress] = useState(first.address);
   const [search, setSearch] = useState("");
-  const sought = useSettled(search).trim();
-  function choose(title, path) {
+  const settled = useSettled(search).trim();
+  const sought = search && settled;
+  function choose(title, path, form) {
     setText(text || title);
     setAddress(path);
+    setSearch("");
+    form.elements.address.focus();
   }
   return html`
     <${Field} label="Text" name="text" dir="auto" autocomplete="off" value=${text} onValue=${setText} />

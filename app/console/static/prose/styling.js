@@ -2,7 +2,8 @@
 
 import { syntaxTree } from "@codemirror/language";
 import { Decoration, ViewPlugin, WidgetType } from "@codemirror/view";
-import { Picture } from "./picture.js";
+import { words } from "../lib/ui.js";
+import { element, Picture } from "./picture.js";
 import { partsOfLink, unescaped } from "./syntax.js";
 
 const SPANS = { StrongEmphasis: "strong", Emphasis: "em", Strikethrough: "s", InlineCode: "code" };
@@ -19,15 +20,38 @@ const FAINT = Decoration.mark({ class: "md-mark" });
 const LINK = Decoration.mark({ class: "md-link" });
 const OWN_DIRECTION = Decoration.line({ attributes: { dir: "auto" } });
 
-class Bullet extends WidgetType {
+const FENCE = /^:{3,}(\w*)(\{.*\})?(?::{3,})?\s*$/;
+
+/** Plain words in place of marks. */
+class Label extends WidgetType {
+  constructor(text) {
+    super();
+    this.text = text;
+  }
+
+  eq(other) {
+    return other.text === this.text;
+  }
+
+  ignoreEvent() {
+    return false;
+  }
+
   toDOM() {
-    return Object.assign(document.createElement("span"), {
-      className: "md-mark",
-      textContent: "•",
-    });
+    return element("span", { className: "md-label", textContent: this.text });
   }
 }
-const BULLET = Decoration.replace({ widget: new Bullet() });
+
+const label = (text) => Decoration.replace({ widget: new Label(text) });
+const BULLET = label("•");
+
+/** `:::callout{tone=tip title="Look up"}` reads "Callout · tip · Look up". */
+function fenceInWords(name, attributes = "") {
+  const values = [...attributes.matchAll(/=(?:"((?:\\.|[^"\\])*)"|([^\s}]+))/g)]
+    .map(([, quoted, bare]) => unescaped(quoted ?? bare))
+    .filter((value) => !value.startsWith("med_"));
+  return name ? [words(name), ...values].join(" · ") : "End";
+}
 
 /** @param {import("@codemirror/view").EditorView} view */
 function decorations(view) {
@@ -88,7 +112,10 @@ function decorations(view) {
   syntaxTree(state).iterate({ ...viewport, enter });
   for (const line of linesOf(viewport)) {
     found.push(OWN_DIRECTION.range(line.from));
-    if (line.text.startsWith(":::")) styleLines(line, "md-block");
+    const fence = line.text.match(FENCE);
+    if (!fence || syntaxTree(state).resolveInner(line.from, 1).name === "CodeText") continue;
+    styleLines(line, "md-block");
+    if (!isAt(line)) add(label(fenceInWords(fence[1], fence[2])), line.from, line.to);
   }
   return Decoration.set(found, true);
 }

@@ -140,6 +140,15 @@ export function Terms() {
     POLL_MS,
   );
 
+  /** The tree on the screen may be some seconds old, and a dialog's choices must not be. */
+  async function act({ id }, action) {
+    const terms = inOrder((await graphql(TREE, { vocabulary })).termTree);
+    const term = terms.find((each) => each.id === id);
+    if (term) await action(term, terms);
+    else toast("That term has just been merged or removed.", "bad");
+    await query.reload();
+  }
+
   function tree(terms) {
     const sought = text.trim().toLowerCase();
     const matches = terms
@@ -157,7 +166,7 @@ export function Terms() {
       label,
       action,
     ) => html`<${Button} kind="quiet" aria-label="${label} ${term.name}"
-      onClick=${() => action(term, terms).then(query.reload)}>${label}<//>`;
+      onClick=${() => act(term, action)}>${label}<//>`;
     const branch = (term) => html`<li key=${term.id}>
       <div class="row spread">
         <span>
