@@ -91,10 +91,10 @@ class Masthead:
     def token(self, name="alice", role="admin"):
         return self.run("token", "create", name, "--role", role).stdout.strip()
 
-    def start(self, *arguments, **variables):
+    def start(self, *arguments, stdout=None, **variables):
         command = [*self.program, *map(str, arguments)]
         process = subprocess.Popen(
-            command, cwd=self.folder, env=self.env | variables, stderr=self.log
+            command, cwd=self.folder, env=self.env | variables, stdout=stdout, stderr=self.log
         )
         self._started.append(process)
         return process
