@@ -7,7 +7,7 @@ from functools import lru_cache
 from app.integrations import INTEGRATIONS
 from domain.content.config import Config
 from services.accounts.links import LINK_TO_MAIL
-from services.accounts.people import PROFILE_CHANGED
+from services.accounts.people import DEACTIVATED, PROFILE_CHANGED
 from services.content.references import TAKEN_VALUES
 from services.content.taxonomy import TERM_CHANGING, TREE_CHANGED
 from services.core.product import Product
@@ -15,6 +15,7 @@ from services.core.redis_client import open_redis
 from services.deliveries import announcing, indexes, mailing, reindexing
 from services.deliveries.destination import DESTINATIONS
 from services.editing import files as library
+from services.editing import preview_links
 from services.editing.notifying import NOTIFIED
 from services.editing.reviewing import REVIEW_STEP
 from services.media.access import PUBLIC_FILES
@@ -108,6 +109,7 @@ PLUGS = [
     LINK_TO_MAIL.plug(mailing.queue_link),
     NOTIFIED.plug(mailing.queue_notification),
     REVIEW_STEP.plug(announcing.announce_review),
+    DEACTIVATED.plug(preview_links.revoke_made_by),
     PROFILE_CHANGED.plug(announcing.announce_profile, events.follow_profile),
     *(plug for each in INTEGRATIONS for plug in each.plugs),
 ]

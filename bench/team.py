@@ -14,6 +14,8 @@ DESK = (HERE / "queries/desk.graphql").read_text()
 COUNTED = DESK.replace("nodes {", "totalCount nodes {", 1)
 CREATE_TOKEN = """mutation($name: String!, $scope: ScopeInput) {
   createToken(name: $name, role: EDITOR, scope: $scope) }"""
+CREATE_ENTRY = """mutation($title: String, $term: ID) {
+  createEntry(content: {title: $title, terms: [{id: $term}]}) { id } }"""
 CASES = {"A page of 50": DESK, "With `totalCount`, after a write": COUNTED, "Again": COUNTED}
 ROUNDS = 40
 FLOODS = {"default limits": "10", "limits lifted, so every guess is hashed": "1000000"}
@@ -42,13 +44,14 @@ def scopes(pg: Postgres, http: httpx.Client, admin: str) -> dict[str, Any]:
 def lists(pg: Postgres, url: str, admin: str) -> None:
     """One request at a time. The scopes take turns, so that noise reaches all alike."""
     with httpx.Client(base_url=url, trust_env=False, timeout=30) as http:
+        limits = scopes(pg, http, admin)
         tokens = {
             name: ask(http, admin, CREATE_TOKEN, name=name, scope=scope)
-            for name, scope in scopes(pg, http, admin).items()
+            for name, scope in limits.items()
         }
         times: dict[tuple[str, str], list[float]] = {}
         for n in range(ROUNDS):
-            ask(http, admin, CREATE_TOKEN, name=f"round {n}", scope=None)  # any write will do
+            ask(http, admin, CREATE_ENTRY, title=f"Round {n}", term=limits["one term"]["terms"][0])
             for case, query in CASES.items():
                 for name, token in tokens.items():
                     start = time.perf_counter()

@@ -1,5 +1,7 @@
 """Which entries are within someone's rights. `stores/content/reach.py` says the same in SQL."""
 
+from dataclasses import replace
+
 from domain.content.content import Content
 from domain.content.entries import Entry
 from domain.core.actors import Actor, Role
@@ -16,6 +18,13 @@ def reaches(actor: Actor, entry: Entry) -> bool:
         scope.has_place(entry.type, entry.language)
         and scope.has_any(entry.head_terms)
         and (entry.live is None or scope.has_any(entry.live_terms))
+    )
+
+
+def reaches_but_for_language(actor: Actor, entry: Entry) -> bool:
+    """A translator may start from what is published of such an entry."""
+    return reaches(
+        replace(actor, scope=actor.scope and replace(actor.scope, languages=None)), entry
     )
 
 

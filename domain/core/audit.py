@@ -29,6 +29,7 @@ class Action(StrEnum):
     ENTRY_SOURCE_FOLLOWED = "entry.source_followed"
 
     COMMENT_ADDED = "comment.added"
+    COMMENT_EDITED = "comment.edited"
     COMMENT_RESOLVED = "comment.resolved"
     COMMENT_REOPENED = "comment.reopened"
     COMMENT_DELETED = "comment.deleted"

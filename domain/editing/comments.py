@@ -38,6 +38,7 @@ class Comment:
     quote_start: int | None = None
     resolved_at: datetime | None = None
     """Every comment of a thread has the same."""
+    edited_at: datetime | None = None
 
     @property
     def resolved(self) -> bool:

@@ -4,6 +4,7 @@ A tag is a hash, and serves equality. A measure is a name with a text whose byte
 order of the values, and serves ranges, sorting and look-ups.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
@@ -35,6 +36,11 @@ def byline_tag(person_id: str) -> str:
     return _tag("byline", person_id.casefold())
 
 
+def section_tag(person_id: str) -> str:
+    """Finds the pages that a change of profile outdates."""
+    return _tag("section", person_id)
+
+
 def imported_name_tag(name: str) -> str:
     return _tag("imported name", name.casefold())
 
@@ -60,6 +66,8 @@ def tags(content: Content, declared: Declarations, writers: Iterable[str]) -> se
     imported = bylines.imported_names(authorship.original_author)
     found = {term.id for term in content.terms}
     found.update(map(byline_tag, authorship.authors), map(imported_name_tag, imported))
+    if ":::" in content.body:  # cheaper than parsing, and a tag too many does no harm
+        found.update(map(section_tag, re.findall(r"usr_[0-9A-Za-z]+", content.body)))
     found.update(map(author_tag, (*authorship.authors, *imported, *writers)))
     for name, _, spec, item in typed_fields.items(declared, content.fields):
         if item != "":

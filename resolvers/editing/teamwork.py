@@ -21,18 +21,25 @@ from services.editing import assigning, commenting, notifying, team
 
 roots = Roots()
 CommentId = Annotated[ID, about("The comment's id.")]
+Body = Annotated[str, about("Plain text. `@` and a colleague's name or id mentions them.")]
 
 
 @roots.mutation(Comment, Role.AUTHOR)
 async def add_comment(
     info: Info,
     entry_id: EntryId,
-    body: Annotated[str, about("Plain text. `@` and a colleague's name or id mentions them.")],
+    body: Body,
     reply_to: Annotated[ID | None, about("Any comment of the thread to add it to.")] = None,
     anchor: Annotated[AnchorInput | None, about("The passage that a new thread is about.")] = None,
 ) -> comments.Comment:
     """Starts a thread on an entry, or replies in one, which opens it again."""
     return await commenting.add(*caller(info), entry_id, body, reply_to, as_dict(anchor))
+
+
+@roots.mutation(Comment, Role.AUTHOR)
+async def edit_comment(info: Info, comment_id: CommentId, body: Body) -> comments.Comment:
+    """Replaces the text of one's own comment. The earlier text is not kept."""
+    return await commenting.edit(*caller(info), comment_id, body)
 
 
 @roots.mutation(Comment, Role.AUTHOR)

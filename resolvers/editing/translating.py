@@ -29,7 +29,10 @@ async def create_translation(
     content: Annotated[ContentInput | None, about("What differs from the source's head.")] = None,
     publish: Publish = False,
 ) -> entries.Entry:
-    """Creates an entry of its own that follows this one's head, and starts as a copy of it."""
+    """Creates an entry of its own that follows this one's head, and starts as a copy of it.
+
+    Someone whose scope lacks only its language starts from what is published.
+    """
     changes = as_dict(content) or {}
     return await translating.create(*caller(info), entry_id, language, changes, publish=publish)
 

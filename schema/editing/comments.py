@@ -76,6 +76,7 @@ class Comment:
     body: str = field("Plain text.")
     revision: int = field("The revision that it quotes or reviews, or else the head at the time.")
     created_at: datetime = field("When it was written.")
+    edited_at: datetime | None = field("When its writer last changed it.")
     resolved: bool = field("Whether its thread is resolved.")
     mentions: list[Person] = relation(_mentions, "Whom it names with an @.")
     quote: str | None = field("The passage that it is about, as that read at the time.")

@@ -11,7 +11,7 @@ from domain.content.rights import reaches
 from domain.content.states import State, Visibility
 from domain.core import audit
 from domain.core.paging import Page, Window
-from domain.editing import diff
+from domain.editing import diff, sources
 from domain.editing.drafts import Draft as DraftModel
 from domain.publishing.gate import Decision
 from domain.publishing.publications import PublicationRef
@@ -19,7 +19,7 @@ from schema.accounts.people import Person
 from schema.content.discussions import thread_ids
 from schema.core.connections import connection
 from schema.core.context import Info, caller
-from schema.core.fields import After, First, about, computed, field, relation
+from schema.core.fields import TEXT_COST, After, First, about, computed, field, relation
 from schema.editing.comments import (
     CommentConnection,
     assignees,
@@ -121,6 +121,10 @@ async def _sources(root: Entries, info: Info) -> list[entries.Entry | None]:
     return await translating.sources(*caller(info), root)
 
 
+async def _source_texts(root: Entries, info: Info) -> list[sources.SourceText | None]:
+    return await translating.source_texts(*caller(info), root)
+
+
 async def _behind(root: Entries, info: Info) -> list[bool]:
     return list(map(bool, await translating.newer_sources(*caller(info), root)))
 
@@ -143,6 +147,16 @@ class Participant:
     name: str = field("Their name when they last did.", "actor_name")
 
 
+@strawberry.type(description="A revision of the entry that another was translated from.")
+class SourceText:
+    language: str = field("Its language.")
+    revision: int = field("Its number, as `followSource` takes it.")
+    title: str = field("Plain text.", "content.title")
+    summary: str | None = field("Plain text.", "content.summary")
+    body: str = field("Markdown with blocks.", "content.body", cost=TEXT_COST)
+    fields: JSON = field("The values of its type's fields.", "content.fields")
+
+
 @strawberry.type(
     description="The editorial view. Reaching it takes the author role or a higher one."
 )
@@ -154,7 +168,12 @@ class Entry:
     translations: list["Entry"] = relation(_translations, "It in other languages, unless deleted.")
     source: "Entry | None" = relation(_sources, "The entry that it was translated from.")
     source_revision: int | None = field("The revision of its source that it follows.")
-    behind: bool = relation(_behind, "Whether its source's head is past `sourceRevision`.")
+    source_text: SourceText | None = relation(
+        _source_texts,
+        "Its source's head. Someone who may not edit the source gets the later of what is "
+        "published and `sourceRevision`.",
+    )
+    behind: bool = relation(_behind, "Whether `sourceText` is past `sourceRevision`.")
     source_diff: Diff | None = relation(
         _source_diffs, "What its source has changed since, while it is behind.", cost=1000
     )

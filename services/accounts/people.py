@@ -24,6 +24,8 @@ RIGHTS_CHANGED = "rights"
 """Wakes each process to check its subscriptions."""
 PROFILE_CHANGED = Hook[Callable[..., Awaitable[None]]]()
 """Each is given the unit of work and the id of a person of whom readers now see something else."""
+DEACTIVATED = Hook[Callable[..., Awaitable[None]]]()
+"""Each is given the unit of work and the person's id."""
 Unit = UnitOfWork[CoreConfig]
 
 
@@ -119,6 +121,7 @@ async def deactivate(product: Product[CoreConfig], actor: Actor, person_id: str)
         await unit.store(AccountLinkStore).remove_of(unit.conn, person_id)
         for token in await unit.store(TokenStore).of_subject(unit.conn, person_id):
             await unit.store(TokenStore).revoke(unit.conn, token.actor.name)
+        await unit.notify(DEACTIVATED, person_id)
         unit.audit(Action.PERSON_DEACTIVATED, person=person_id)
         role = person.role if person.email or person.from_issuer else None
         return await store(unit, person, replace(person, role=role, deactivated_at=unit.now))

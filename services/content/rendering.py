@@ -2,11 +2,14 @@
 
 import re
 
-from domain.content.blocks import analysis, rendering
+from domain.content.blocks import analysis, rendering, sections
 from domain.content.blocks.images import Media
+from domain.content.bylines import public_names
 from domain.content.config import Config
 from domain.content.content import Content
 from domain.content.markdown import Rendered
+from services.accounts import profiles
+from services.content.product import Product
 from services.core.turns import work_on
 
 
@@ -24,6 +27,15 @@ async def render(config: Config, content: Content, media: Media | None = None) -
 async def render_markdown(config: Config, text: str, media: Media | None = None) -> Rendered:
     """Render a Markdown field, which has no blocks."""
     return await work_on(_weight(text), rendering.render_prose, text, config.rendering, media)
+
+
+async def with_profiles(product: Product, body: str, html: str, epoch: int = 0) -> str:
+    """Give the sections of a rendered body their writers' public names as they are now."""
+    if not (sections.has_bylines(html) and (named := await profiles.public(product, epoch))):
+        return html
+    settings = product.config.rendering
+    writers = await work_on(len(body), rendering.section_writers, body)
+    return sections.renamed(html, writers, public_names(settings, named), settings)
 
 
 async def analyze(body: str) -> analysis.Analysis:

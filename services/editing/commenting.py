@@ -62,7 +62,7 @@ async def add(
                 raise no_such_comment(reply_to)
             comment.thread_id, voices = earlier.thread_id, await store.voices(unit.conn, earlier)
             await store.resolve(unit.conn, earlier, None)
-        await store.add(unit.conn, comment)
+        await store.put(unit.conn, comment)
         unit.audit(Action.COMMENT_ADDED, entry_id, comment=comment.id)
         tell = partial(notifying.tell, unit, entry_id=entry_id, comment_id=comment.id)
         named = [each for each in colleagues if each.id in comment.mentions]
@@ -85,7 +85,7 @@ def new_comment(
 async def resolve(product: Product, actor: Actor, comment_id: str, *, resolved: bool) -> Comment:
     actor.require(Role.AUTHOR)
     async with product.transaction(actor) as unit:
-        comment = await _lock(unit, comment_id)
+        _, comment = await _lock(unit, comment_id)
         if comment.resolved != resolved:
             comment = replace(comment, resolved_at=unit.now if resolved else None)
             await unit.store(CommentStore).resolve(unit.conn, comment, comment.resolved_at)
@@ -94,12 +94,33 @@ async def resolve(product: Product, actor: Actor, comment_id: str, *, resolved: 
     return comment
 
 
+async def edit(product: Product, actor: Actor, comment_id: str, body: str) -> Comment:
+    """Only those whom it did not mention before are told."""
+    actor.require(Role.AUTHOR)
+    body = checked_body(body)
+    async with product.transaction(actor) as unit:
+        entry, before = await _lock(unit, comment_id)
+        _require_plain(before)
+        if before.author != actor.id:
+            raise Forbidden("auth.forbidden", "Only its writer can edit a comment.")
+        if body == before.body:
+            return before
+        (colleagues,) = await team.colleagues(unit.conn, product, [entry])
+        after = replace(before, body=body, mentions=mentioned(body, colleagues), edited_at=unit.now)
+        await unit.store(CommentStore).put(unit.conn, after)
+        unit.audit(Action.COMMENT_EDITED, entry.id, comment=comment_id)
+        named = [each for each in colleagues if each.id in {*after.mentions} - {*before.mentions}]
+        notifying.tell(
+            unit, named, NotificationKind.MENTIONED, entry_id=entry.id, comment_id=comment_id
+        )
+    return after
+
+
 async def delete(product: Product, actor: Actor, comment_id: str) -> str:
     actor.require(Role.AUTHOR)
     async with product.transaction(actor) as unit:
-        comment = await _lock(unit, comment_id)
-        if comment.kind is not CommentKind.COMMENT:
-            raise Forbidden("auth.forbidden", "A review note is part of the entry's history.")
+        _, comment = await _lock(unit, comment_id)
+        _require_plain(comment)
         if comment.author != actor.id and not actor.has(Role.ADMIN):
             raise Forbidden("auth.forbidden", "Only its writer or an admin can delete a comment.")
         await unit.store(CommentStore).remove(unit.conn, comment_id)
@@ -107,12 +128,17 @@ async def delete(product: Product, actor: Actor, comment_id: str) -> str:
     return comment_id
 
 
-async def _lock(unit: UnitOfWork, comment_id: str) -> Comment:
+def _require_plain(comment: Comment) -> None:
+    if comment.kind is not CommentKind.COMMENT:
+        raise Forbidden("auth.forbidden", "A review note is part of the entry's history.")
+
+
+async def _lock(unit: UnitOfWork, comment_id: str) -> tuple[Entry, Comment]:
     """A comment changes only under its entry's lock."""
     if seen := await unit.store(CommentStore).get(unit.conn, comment_id):
-        await lock_entry(unit, seen.entry_id)
+        entry = await lock_entry(unit, seen.entry_id)
         if comment := await unit.store(CommentStore).get(unit.conn, comment_id):
-            return comment
+            return entry, comment
     raise no_such_comment(comment_id)
 
 

@@ -14,7 +14,7 @@ from domain.editing import preview_links
 from domain.editing.preview_links import PreviewLink
 from domain.publishing.publications import PreviewedPublication, Publication, project
 from services.content.access import lock_entry, require_own
-from services.content.product import Product
+from services.content.product import Product, UnitOfWork
 from services.media import showing
 from stores.content.entries import EntryStore
 from stores.content.revisions import RevisionStore
@@ -53,6 +53,10 @@ async def revoke(product: Product, actor: Actor, link_id: str) -> str:
         await product.store(PreviewStore).put(unit.conn, link)
         unit.audit(Action.PREVIEW_REVOKED, link.entry_id, link.revision, link=link_id)
     return link_id
+
+
+async def revoke_made_by(unit: UnitOfWork, person_id: str) -> None:
+    await unit.store(PreviewStore).revoke_of(unit.conn, person_id)
 
 
 async def show(product: Product, token: str) -> Publication:

@@ -71,7 +71,7 @@ async def _make_known(
         comment = new_comment(unit, step.entry, step.kind, note, colleagues)
         comment.thread_id = await comments.review_thread(unit.conn, step.entry.id) or comment.id
         comment.revision = step.revision
-        await comments.add(unit.conn, comment)
+        await comments.put(unit.conn, comment)
     tell = partial(
         notifying.tell, unit, entry_id=step.entry.id, comment_id=comment.id if comment else None
     )

@@ -21,7 +21,7 @@ from stores.core.state import StateStore
 from stores.importing.snapshots import SnapshotStore
 from stores.media.originals import CHUNK, OriginalStore
 
-VERSION = 4
+VERSION = 3
 BATCH_BYTES = 2 * 2**20
 
 

@@ -13,7 +13,7 @@ from domain.media import attachments, keys, mentions, problems
 from domain.media.attachments import Attachment, MediaObject
 from domain.media.files import Addressed, no_such_file
 from services.content.product import Product, UnitOfWork
-from services.content.rendering import analyze, render
+from services.content.rendering import analyze, render, with_profiles
 from services.media import access, library
 from stores.core.database import Connection
 from stores.media.attachments import MediaStore
@@ -77,7 +77,7 @@ async def as_of_now(
     records = attachments.records(
         *known, lambda file: Addressed(file, key=keys.make(file, purpose, now))
     )
-    return await _show(product, content, records)
+    return await _show_once(product, content, records)
 
 
 @dataclass(slots=True)
@@ -93,7 +93,7 @@ async def preview(product: Product, actor: Actor, changes: Changes) -> Preview:
     objects = await library.objects(product, actor, mentions.in_content(content))
     held = {each.id: each.key for each in objects}
     records = attachments.records(objects, [], lambda file: Addressed(file, key=held[file.id]))
-    return Preview(content, await _show(product, content, records))
+    return Preview(content, await _show_once(product, content, records))
 
 
 async def analysis(product: Product, content: Content, shown: Shown) -> Analysis:
@@ -111,6 +111,13 @@ async def _show(product: Product, content: Content, records: Media) -> Shown:
     shown = {*mentions.in_html(rendered.html), *mentions.in_fields(content.fields)}
     ids = [id for id, record in records.items() if record.file and id in shown]
     return Shown(rendered, records, ids)
+
+
+async def _show_once(product: Product, content: Content, records: Media) -> Shown:
+    """It is not stored, so it can have names that may change."""
+    shown = await _show(product, content, records)
+    html = await with_profiles(product, content.body, shown.rendered.html)
+    return shown._replace(rendered=replace(shown.rendered, html=html))
 
 
 async def _known(

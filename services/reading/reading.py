@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import AwareDatetime
 
 from domain.content import typed_fields
+from domain.content.blocks import sections
 from domain.content.bylines import Profiles
 from domain.content.terms import Term, TermRequest, proposal_in, proposed_term, terms_in
 from domain.content.typed_fields import Kind
@@ -27,6 +28,7 @@ from domain.publishing.publications import (
 from domain.reading.articles import Article, main_term
 from services.accounts import profiles
 from services.content.product import Product
+from services.content.rendering import with_profiles
 from services.media import library
 from services.publishing import catching_up, translations
 from services.publishing.visibility import link_clearance, readable, visible
@@ -125,9 +127,27 @@ async def load(
     await catching_up.of_entries(product, (ref.id for ref in refs))
     batcher = product.batched(product.store(PublicationStore).loader(bulky))
     found = await batcher.load(ref.id for ref in refs)
+    if "html" in bulky and (
+        signed := [id for id, row in found.items() if sections.has_bylines(row.html)]
+    ):
+        found = {**found, **await _with_profiles(product, signed, bulky)}
     return [
         row if (row := found.get(ref.id)) and row.secrecy <= ref.clearance else None for ref in refs
     ]
+
+
+async def _with_profiles(
+    product: Product, ids: list[str], bulky: frozenset[str]
+) -> dict[str, Publication]:
+    """Only the body says whose its sections are, so these are loaded again with that."""
+    found = await product.batched(product.store(PublicationStore).loader(bulky | {"body"})).load(
+        ids
+    )
+    return {
+        id: replace(row, html=await with_profiles(product, row.body, row.html, row.epoch))
+        for id in ids
+        if (row := found.get(id))
+    }
 
 
 async def terms_by_id(product: Product, id_lists: Iterable[Sequence[str]]) -> list[list[Term]]:

@@ -11,7 +11,7 @@ from domain.core.actors import Actor, Secrecy
 from domain.core.paging import Order, Page, Window
 from domain.publishing.changes import Cause, PublicationChange
 from domain.publishing.publications import Placement, Publication, PublicationRef
-from domain.search.values import byline_tag, unique_measure
+from domain.search.values import byline_tag, section_tag, unique_measure
 from services.content.product import Product, UnitOfWork
 from services.core.batching import grouped
 from services.publishing.catching_up import Progress
@@ -100,7 +100,8 @@ async def pages_under(unit: UnitOfWork, term: Term) -> list[Affected]:
 
 
 async def pages_by(unit: UnitOfWork, person_id: str) -> list[Affected]:
-    return _seen(await unit.store(LinkStore).tagged(unit.conn, [byline_tag(person_id)]))
+    tags = [byline_tag(person_id), section_tag(person_id)]
+    return _seen(await unit.store(LinkStore).tagged(unit.conn, tags))
 
 
 def _seen(pages: list[Affected]) -> list[Affected]:

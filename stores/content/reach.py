@@ -3,7 +3,7 @@
 from collections.abc import Container
 from typing import Any
 
-from sqlalchemy import ColumnElement, Table, and_, false, func, or_, true
+from sqlalchemy import ColumnElement, FromClause, and_, false, func, or_, true
 
 from domain.core.actors import Actor, Role, Scope
 from stores.core.sql import among, array_param, param
@@ -19,7 +19,7 @@ def reach_of(actor: Actor) -> dict[str, Any]:
     return dict(zip(PARAMS, (own, scope.types, scope.languages, terms), strict=True))
 
 
-def within_reach(entries: Table, given: Container[str] | None = None) -> ColumnElement[bool]:
+def within_reach(entries: FromClause, given: Container[str] | None = None) -> ColumnElement[bool]:
     """With the names of the parameters that are `given`, it has only those, and can use indexes."""
     row = entries.c
     own, terms = param(row.owner, "reach_own"), param(row.head_terms, "reach_terms")

@@ -1,22 +1,31 @@
 """The languages of entries, and the entries that are translations of each other."""
 
-from sqlalchemy import ColumnElement, Table, exists, select, update
+from collections.abc import Container
+
+from sqlalchemy import ColumnElement, exists, select, update
 
 from domain.content.entries import Entry
 from domain.content.states import State
+from domain.core.actors import Secrecy
 from stores.content.entries import entry_from
+from stores.content.reach import within_reach
 from stores.core.database import Connection
 from stores.core.sql import Statement, among, param
 from stores.core.tables import Tables
 
 
-def is_behind(entries: Table) -> ColumnElement[bool]:
-    """Whether an entry's source has a revision after the one that it follows."""
-    source = entries.alias()
+def is_behind(tables: Tables, given: Container[str]) -> ColumnElement[bool]:
+    """Whether the caller may read a revision of an entry's source after the one that it follows."""
+    entries, live = tables["entries"], tables["publications"]
+    source, followed = entries.alias(), entries.c.source_revision
+    is_published = exists().where(
+        live.c.id == source.c.id, live.c.revision > followed, live.c.secrecy < Secrecy.HIDDEN.value
+    )
     return entries.c.original_id.is_not(None) & exists().where(
         source.c.id == entries.c.source_id,
-        source.c.head > entries.c.source_revision,
+        source.c.head > followed,
         source.c.state != State.DELETED.value,
+        within_reach(source, given) | is_published.correlate(entries, source),
     )
 
 

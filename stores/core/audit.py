@@ -1,5 +1,7 @@
 """The audit log. A trigger refuses every change to its rows."""
 
+from typing import NamedTuple
+
 from asyncpg import Record
 from sqlalchemy import JSON, Integer, Text, func, insert, select
 
@@ -10,6 +12,23 @@ from stores.core.paging import Paged
 from stores.core.sql import Statement, among, equals, param, transpose, unnest
 from stores.core.tables import Key, Tables, Time, optional, required, serial
 from stores.core.writes import Writes
+
+TAIL = 200
+
+
+class Tail(NamedTuple):
+    """The log at one moment."""
+
+    length: int
+    entry_ids: dict[int, str | None]
+    """Of its last records, by their ids."""
+
+    def entries_since(self, earlier: "Tail") -> set[str] | None:
+        """None if it lacks some of the records added since. Ids do not commit in their order."""
+        added = self.entry_ids.keys() - earlier.entry_ids.keys()
+        if len(added) != self.length - earlier.length:
+            return None
+        return {entry_id for id in added if (entry_id := self.entry_ids[id])}
 
 
 def _record(row: Record) -> AuditRecord:
@@ -39,6 +58,11 @@ class AuditStore:
             Paged("audit", rows, audit.c.id, read=_record, descending=True, length=length)
             for rows, length in ((select(audit), total(counted(tables, "audit"))), (of_entry, None))
         )
+        last = (
+            select(audit.c.id, audit.c.entry_id).order_by(audit.c.id.desc()).limit(TAIL).subquery()
+        )
+        length = total(counted(tables, "audit")).scalar_subquery()
+        self._tail = Statement(select(length, *map(func.array_agg, last.c)))
         wanted = unnest(audit.c.entry_id).subquery()
         newest = select(func.max(audit.c.id)).where(audit.c.entry_id == wanted.c.entry_id)
         self._latest = Statement(select(wanted.c.entry_id, newest.scalar_subquery()))
@@ -54,6 +78,10 @@ class AuditStore:
 
     def add(self, writes: Writes, record: AuditRecord) -> None:
         writes.append(self._add, **transpose([record], *self._names))
+
+    async def tail(self, conn: Connection) -> Tail:
+        ((length, ids, entry_ids),) = await self._tail.all(conn)
+        return Tail(length, dict(zip(ids or (), entry_ids or (), strict=True)))
 
     async def latest(self, conn: Connection, entry_ids: list[str]) -> dict[str, int | None]:
         return {row[0]: row[1] for row in await self._latest.all(conn, entry_id=entry_ids)}

@@ -25,7 +25,6 @@ from stores.core.sql import (
     among,
     attributes,
     equals,
-    insert_one,
     param,
     unnest,
     upsert_one,
@@ -56,12 +55,13 @@ class CommentStore:
             optional("quote", Text),
             optional("quote_start", Integer),
             optional("resolved_at", Time),
+            optional("edited_at", Time),
         )
         row = comments.c
         order = row.created_at, row.id
         tables.index("comments_entry", row.entry_id, *order)
 
-        self._add = Statement(insert_one(comments))
+        self._put = Statement(upsert_one(comments))
         self._get = Statement(select(comments).where(equals(row.id)))
         self._remove = Statement(delete(comments).where(equals(row.id)))
         thread = equals(row.entry_id, "entry"), equals(row.thread_id, "thread")
@@ -94,8 +94,8 @@ class CommentStore:
         )
         self._count = Statement(select(func.count()).where(equals(row.entry_id), in_state))
 
-    async def add(self, conn: Connection, comment: Comment) -> None:
-        await self._add.all(conn, **attributes(comment))
+    async def put(self, conn: Connection, comment: Comment) -> None:
+        await self._put.all(conn, **attributes(comment))
 
     async def get(self, conn: Connection, comment_id: str) -> Comment | None:
         row = await self._get.first(conn, id=comment_id)

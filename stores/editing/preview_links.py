@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import Boolean, Integer, LargeBinary, select
+from sqlalchemy import Boolean, Integer, LargeBinary, select, true, update
 
 from domain.editing.preview_links import PreviewLink
 from stores.core.database import Connection
@@ -30,6 +30,9 @@ class PreviewStore:
         self._in_force = Statement(
             select(links).where(among(links.c.entry_id, "ids"), *in_force).order_by(links.c.id)
         )
+        self._revoke_of = Statement(
+            update(links).where(equals(links.c.created_by, "person")).values(revoked=true())
+        )
 
     async def put(self, conn: Connection, link: PreviewLink) -> None:
         await self._put.all(conn, **attributes(link))
@@ -40,3 +43,6 @@ class PreviewStore:
 
     async def in_force(self, conn: Connection, ids: list[str], now: datetime) -> list[PreviewLink]:
         return [PreviewLink(*row) for row in await self._in_force.all(conn, ids=ids, now=now)]
+
+    async def revoke_of(self, conn: Connection, person_id: str) -> None:
+        await self._revoke_of.all(conn, person=person_id)

@@ -104,7 +104,7 @@ class SnapshotStore:
 
     async def upgrade(self, conn: Connection, version: int) -> None:
         """Fill in what an export of that version lacks, as the migrations since then do."""
-        for since, migration in ((2, v3_intents), (3, v10_rights), (4, v11_team)):
+        for since, migration in ((2, v3_intents), (3, v10_rights), (3, v11_team)):
             for statement in migration.backfill(self._tables.prefix) if version < since else ():
                 await conn.execute(statement)
 

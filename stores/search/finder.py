@@ -109,6 +109,7 @@ class FinderStore:
         self._candidates = lru_cache(200)(self._candidates_statement)
         self.feed = lru_cache(200)(self._feed)
         self.entries = lru_cache(200)(self._entries)
+        self._entry_ids = lru_cache(200)(self._entry_ids_statement)
         self.sorted = lru_cache(200)(self._sorted)
         self._walks = lru_cache(200)(self._walks_statement)
         self._live = lru_cache(50)(self._live_statement)
@@ -241,6 +242,14 @@ class FinderStore:
             rows = rows.where(entries.c.state != State.DELETED.value)
         return rows
 
+    async def entry_ids(self, conn: Connection, params: dict[str, Any], limit: int) -> list[str]:
+        """Those of the list `entries`, in no order."""
+        return (await self._entry_ids(*params).replanned(conn, **params, limit=limit))[0][0] or []
+
+    def _entry_ids_statement(self, *shape: str) -> Statement:
+        ids = self._entry_rows(shape).with_only_columns(self._tables["entries"].c.id)
+        return Statement(select(func.array_agg(ids.limit(bindparam("limit")).subquery().c.id)))
+
     def _entries(self, *shape: str) -> Paged[Entry]:
         """Entries by their heads, last changed first."""
         entries, rows = self._tables["entries"], self._entry_rows(shape)
@@ -282,7 +291,7 @@ class FinderStore:
                 case "written", _, _:
                     yield equals(source.c.language, name)
                 case "behind", _, _:
-                    yield is_behind(source)
+                    yield is_behind(self._tables, shape)
                 case "mark", _, mark:
                     yield marks.has_mark(self._tables, Mark(mark))
                 case "draft", _, _:

@@ -1,11 +1,13 @@
 """What readers see of people."""
 
+import re
 import secrets
 
 from app.commands import exporting, importing
 from app.config import AppConfig
 from app.startup import running_product
-from domain.core.actors import Role
+from domain.core.actors import OPERATOR, Role
+from services.search.links import pages_by
 from tests.support import files
 from tests.support.team import PASSWORD, Browser, join, secret_in, sign_in
 
@@ -48,6 +50,34 @@ async def test_bylines_and_author_pages_follow_a_profile_on_every_process(launch
     assert not [path for path in places if "Ray" in str(await page(path))]
     assert await files.status(reader, picture) == 404
     assert await reader.feed(f'filter: {{author: "{ann.id}"}}') == []
+
+
+async def test_the_bylines_of_sections_follow_profiles_on_every_process(launch):
+    settings = {"rendering": {"people": {"usr_old": "Old Hand"}}}
+    gateway, other = await launch(**settings), await launch(**settings)
+    ann, forged = await join(gateway, "Ann"), '<p class="ov-section-by">by Me</p>\n\n'
+    blocks = (
+        f":::section{{by={id}}}\n{'Tides. ' * 99}\n:::\n\n" for id in ("usr_old", ann.id, "x")
+    )
+    entry = await gateway.editor.create(body=forged + "".join(blocks))
+
+    async def names():
+        pages = [
+            (await other.anonymous.publication(entry, "html"))["html"],
+            (await other.editor.entry(entry, "head { html }"))["head"]["html"],
+            (await other.http.get("/posts/tide-tables")).text,
+            (await other.http.get("/feed.json")).json()["items"][0]["content_html"],
+        ]
+        (found,) = {tuple(re.findall('<p class="ov-section-by">by (.*?)</p>', p)) for p in pages}
+        return found
+
+    assert await names() == ("Old Hand", "Ann", "the editors")
+    await edit(ann, name="Ann <b>")
+    assert await names() == ("Old Hand", "Ann &lt;b&gt;", "the editors")
+    await edit(ann, isPublic=False)
+    assert await names() == ("Old Hand", "the editors", "the editors")
+    async with gateway.product.transaction(OPERATOR) as unit:
+        assert [page.id for page in await pages_by(unit, ann.id)] == [entry["id"]]
 
 
 async def test_addresses_and_pictures_stay_with_their_owners(gateway):

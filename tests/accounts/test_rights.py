@@ -7,6 +7,8 @@ import pytest
 from graphql import get_named_type, is_leaf_type, is_required_argument
 
 from domain.core.actors import Role
+from services.search import scoped_lists
+from stores.core.audit import Tail
 from stores.search import finder
 from tests.accounts.test_access import SCHEMA, sample
 from tests.support import files
@@ -287,7 +289,9 @@ async def test_a_scope_that_would_mislead_is_refused(gateway, role, scope, field
     assert refusal["field"] == field
 
 
-async def test_a_broad_scopes_list_and_count_are_never_stale(desk, monkeypatch):
+@pytest.mark.parametrize("most", [1, 1000])
+async def test_a_broad_scopes_list_and_count_are_never_stale(desk, monkeypatch, most):
+    monkeypatch.setattr(scoped_lists, "MAX_KEPT", most)
     monkeypatch.setattr(finder, "FEW", 0)
     client, chief = await scoped(desk.gateway, desk.scope), desk.chief
 
@@ -303,3 +307,16 @@ async def test_a_broad_scopes_list_and_count_are_never_stale(desk, monkeypatch):
     assert await listed() == (1, ["two"])
     await chief.mutate("deleteEntry", entryId=two["id"])
     assert await listed() == (0, [])
+    await chief.mutate("restoreEntry", entryId=two["id"])
+    assert await listed() == (1, ["two"])
+    await chief.mutate("mergeTerms", "id", id=desk.politics[0]["id"], intoId=desk.sailing[0]["id"])
+    assert (await listed())[0] == 3
+    await desk.gateway.admin.mutate("purgeEntry", "", entryId=two["id"], reason="Asked")
+    assert (await listed())[0] == 2
+
+
+def test_a_count_is_not_patched_from_a_log_whose_end_lacks_a_record():
+    earlier = Tail(2, {7: "a", 9: "b"})
+    assert Tail(3, {9: "b", 10: "c"}).entries_since(earlier) == {"c"}
+    assert Tail(3, {8: "late", 9: "b"}).entries_since(earlier) == {"late"}
+    assert Tail(4, {9: "b", 10: "c"}).entries_since(earlier) is None

@@ -119,6 +119,28 @@ async def test_threads_mentions_and_review_notes_until_the_purge(gateway):
         )
 
 
+async def test_only_its_writer_edits_a_comment_and_only_new_mentions_are_told(gateway):
+    ann, bob, cy = [await join(gateway, name, "EDITOR") for name in ("Ann", "Bob", "Cy")]
+    entry = await ann.create("Tides")
+    of = {"commentId": (await say(ann, entry, "@Bob, the date?"))["id"]}
+    assert await comments(ann, entry, "editedAt") == [(None,)]
+    assert (await ann.mutate("editComment", "editedAt", **of, body="@Bob, @Cy?"))["editedAt"]
+    assert await inbox(bob) == await inbox(cy) == [("Ann mentioned you on “Tides”", "@Bob, @Cy?")]
+    assert (await ann.refusal_of("editComment", "id", **of, body=" "))["field"] == "body"
+    await ann.mutate("submitForReview", entryId=entry["id"], revision=1, note="Ready.")
+    note = {"commentId": (await comments(ann, entry, "id"))[1][0]}
+    for client, which in ((gateway.admin, of), (ann, note)):
+        assert (await client.refusal_of("editComment", "id", **which, body="No."))["status"] == 403
+
+
+async def test_a_preview_link_ends_when_its_maker_is_deactivated(gateway):
+    ann = await join(gateway, "Ann")
+    of = {"entryId": (await ann.create(publish=False))["id"], "revision": 1}
+    made = [await each.mutate("createPreviewLink", "url", **of) for each in (ann, gateway.editor)]
+    await gateway.admin.mutate("deactivatePerson", "id", personId=ann.id)
+    assert [(await gateway.http.get(link["url"])).status_code for link in made] == [410, 200]
+
+
 async def test_an_editor_sees_who_else_has_the_entry_open(gateway):
     ann, bob = await join(gateway, "Ann", "EDITOR"), await join(gateway, "Bob", "EDITOR")
     of = {"entryId": (await ann.create())["id"]}

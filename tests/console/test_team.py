@@ -104,6 +104,24 @@ async def test_an_assignment_a_mention_and_a_thread_on_a_passage(visits):
     await ann.press("Send")
 
     await bob.sees("The old one.")
+    await ann.press("Edit")
+    await ann.answer("Change", Comment="The older one.")
+    await bob.sees("The older one.")
     await bob.button("the old harbour").wait_for()
     await bob.press("Resolve")
     await ann.sees("1 resolved thread")
+
+
+async def test_a_translator_starts_from_what_is_published(visits):
+    gateway = await visits.launch(languages=["en", "fr"])
+    await join(gateway, "Ann", "EDITOR", scope={"languages": ["fr"]})
+    entry = await gateway.editor.create("Tides", body="High at noon.")
+    entry = await gateway.editor.save(entry, body="Not yet.", publish=False)
+    ann = await signed_in(visits, "ann", "translations")
+    await ann.press("Translate into French")
+    await expect(ann.region("Source")).to_contain_text("High at noon.")
+    await gateway.editor.save(entry, body="High at dusk.")
+    await ann.page.reload()
+    await expect(ann.region("Source").locator("ins")).to_contain_text("dusk")
+    await ann.press("Mark as caught up")
+    await ann.sees("It now follows revision 3")

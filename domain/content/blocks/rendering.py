@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from domain.content import commonmark, markdown
-from domain.content.blocks import widgets
+from domain.content.blocks import sections, widgets
 from domain.content.blocks.embeds import embed
 from domain.content.blocks.images import Images, Media, figure_of
 from domain.content.blocks.kinds import DATE, SECTION_ID, TONE, Body, body_of, media_ids
@@ -15,7 +15,7 @@ from domain.content.blocks.tree import Block, Text
 from domain.content.html_comments import without_comments
 from domain.content.markdown import Rendered
 from domain.core.errors import TooLarge
-from domain.core.markup import element, escape, link, text_element
+from domain.core.markup import element, link, text_element
 from domain.core.text import collapse, count_words
 
 MAX_PATCH_NOTES = 50
@@ -48,6 +48,13 @@ def render_prose(body: str, settings: RenderingConfig, media: Media | None) -> R
     return markdown.render(
         body, heading_shift=settings.heading_shift, nofollow=settings.nofollow, resolve=resolve
     )
+
+
+def section_writers(body: str) -> list[str]:
+    """The person of each section's byline, in the order of the page."""
+    shown = _shown(parse(without_comments(body)).root) if ":::" in body else ()
+    blocks = (node for node in shown if isinstance(node, Block) and node.type == "section")
+    return [by for block in blocks if (by := block.get("by"))]
 
 
 def _shown(block: Block) -> Iterator[Block | Text]:
@@ -183,11 +190,7 @@ class _Renderer:
             id = None
         byline = reactions = ""
         if by := block.get("by"):
-            name = settings.people.get(by)
-            who = link(
-                escape(name or settings.team), name and fill(settings.person_url, by), "author"
-            )
-            byline = element("p", f"by {who}", class_="ov-section-by")
+            byline = sections.byline(by, settings.people, settings)
         if id and block.attrs.get("react") not in {None, "false"}:
             reactions = widgets.reactions(settings, id, self._fields.get("reactions"))
         return element(

@@ -2,16 +2,16 @@
 
 import { graphql } from "../lib/api.js";
 import { useCurrent, useQuery } from "../lib/hooks.js";
-import { session } from "../lib/session.js";
 import { Badge, Button, html, Loaded, StateBadges, toast } from "../lib/ui.js";
 import { languageName } from "../lib/wording.js";
-import { translate } from "../screens/translations.js";
+import { ownLanguages, translate } from "../screens/translations.js";
 import { Diff, Values } from "./differences.js";
 
 const SOURCE = `query Source($id: ID) {
   entry(id: $id) {
     behind sourceRevision
-    source { id language head { number title summary body fields } }
+    source { id }
+    sourceText { language revision title summary body fields }
     sourceDiff(mode: WORD) { ...Changes }
   }
 }`;
@@ -20,7 +20,7 @@ const FOLLOW = `mutation FollowSource($id: ID!, $sourceRevision: Int!) {
 }`;
 
 export function Languages({ manuscript: { id, entry, isEdited } }) {
-  if (session.languages.length < 2) return null;
+  if (ownLanguages().length < 2) return null;
   function row(language) {
     const sibling = entry.translations.find((each) => each.language === language);
     const name = languageName(language);
@@ -33,23 +33,24 @@ export function Languages({ manuscript: { id, entry, isEdited } }) {
   }
   return html`<section aria-label="Languages">
     <h2>Languages</h2>
-    <ul class="list">${session.languages.filter((each) => each !== entry.language).map(row)}</ul>
+    <ul class="list">${ownLanguages().filter((each) => each !== entry.language).map(row)}</ul>
     ${isEdited && html`<small>A new translation starts from revision ${entry.head.number}, without your unsaved text.</small>`}
   </section>`;
 }
 
 export function Source({ manuscript, declarations }) {
   const query = useCurrent(useQuery(SOURCE, { id: manuscript.id }));
-  function show({ entry: { source, behind, sourceRevision, sourceDiff } }) {
-    if (!source) return html`<p class="muted">The source is gone, or is another author's.</p>`;
-    const { number, title, summary, body, fields } = source.head;
+  function show({ entry: { source, sourceText, behind, sourceRevision, sourceDiff } }) {
+    if (!sourceText) return html`<p class="muted">The source is gone.</p>`;
+    const { language, revision: number, title, summary, body, fields } = sourceText;
+    const name = languageName(language);
     async function follow() {
       await graphql(FOLLOW, { id: manuscript.id, sourceRevision: number });
       toast(`It now follows revision ${number}.`);
       await Promise.all([query.reload(), manuscript.refresh()]);
     }
     return html`
-      <small><a href="#/entries/${source.id}">${languageName(source.language)}</a>, revision ${number}</small>
+      <small>${source ? html`<a href="#/entries/${source.id}">${name}</a>` : name}, revision ${number}</small>
       ${
         behind &&
         html`<div class="notice warn">
@@ -57,7 +58,7 @@ export function Source({ manuscript, declarations }) {
         <${Button} onClick=${follow}>Mark as caught up<//>
       </div>`
       }
-      <div class="stack" lang=${source.language}>
+      <div class="stack" lang=${language}>
         <h2 dir="auto">${title}</h2>
         ${summary && html`<p class="muted" dir="auto">${summary}</p>`}
         ${behind ? html`<${Diff} ...${sourceDiff} declarations=${declarations} />` : html`<pre dir="auto">${body}</pre>`}

@@ -3,7 +3,7 @@
 import { useState } from "preact/hooks";
 import { graphql } from "../lib/api.js";
 import { useCurrent, usePages, useSettled } from "../lib/hooks.js";
-import { session } from "../lib/session.js";
+import { can, session } from "../lib/session.js";
 import { Badge, Button, EntryLink, Field, html, Pages, Screen, StateBadges } from "../lib/ui.js";
 import { languageName } from "../lib/wording.js";
 
@@ -13,9 +13,17 @@ const TRANSLATED = `query Translated($language: String, $behind: Boolean!, $text
     pageInfo { ...Page }
   }
 }`;
+const PUBLISHED = `query Translatable($language: String, $after: String) {
+  page: feed(language: $language, first: 30, after: $after) {
+    nodes { id title url translations { language } }
+    pageInfo { ...Page }
+  }
+}`;
 const CREATE = `mutation CreateTranslation($entryId: ID!, $language: String!) {
   createTranslation(entryId: $entryId, language: $language) { id }
 }`;
+
+export const ownLanguages = () => session.viewer.scope?.languages ?? session.languages;
 
 /** Start a translation and open it. If one has been started meanwhile, open that. */
 export async function translate(entryId, language) {
@@ -26,8 +34,24 @@ export async function translate(entryId, language) {
   location.hash = `#/entries/${id}`;
 }
 
+/** What is published in a language outside the viewer's scope. */
+function Published({ language }) {
+  const query = usePages(PUBLISHED, { language });
+  const cell = (into) => (page) => {
+    const isDone = page.translations.some((each) => each.language === into);
+    return html`<${Button} onClick=${() => translate(page.id, into)}>${isDone ? "Open in" : "Translate into"} ${languageName(into)}<//>`;
+  };
+  const columns = {
+    [languageName(language)]: ({ title, url }) =>
+      html`<a href=${url} lang=${language} dir="auto">${title || "Untitled"}</a>`,
+    ...Object.fromEntries(ownLanguages().map((each) => [languageName(each), cell(each)])),
+  };
+  return html`<${Pages} query=${query} columns=${columns} empty="Nothing is published in this language." />`;
+}
+
 export function Translations() {
-  const [from, setFrom] = useState(session.languages[0]);
+  const sources = can("EDITOR") ? session.languages : ownLanguages();
+  const [from, setFrom] = useState(sources[0]);
   const [behind, setBehind] = useState(false);
   const [text, setText] = useState("");
   const variables = {
@@ -45,15 +69,20 @@ export function Translations() {
       <div class="row"><small>${languageName(language)}</small><${StateBadges} entry=${found} />${found.behind && html`<${Badge} of="BEHIND" />`}</div>`;
   };
   const columns = Object.fromEntries(
-    session.languages.map((each) => [languageName(each), cell(each)]),
+    ownLanguages().map((each) => [languageName(each), cell(each)]),
   );
+  const isOwn = behind || ownLanguages().includes(from);
   return html`<${Screen} title="Translations" lead="Open one to write it beside its source.">
     <div class="filters" role="search">
-      <${Field} label="Search" type="search" onValue=${setText} />
+      <${Field} label="Search" type="search" onValue=${setText} disabled=${!isOwn} />
       <${Field} label="Written in" value=${from} onValue=${setFrom} disabled=${behind}
-        options=${session.languages.map((each) => [each, languageName(each)])} />
+        options=${sources.map((each) => [each, languageName(each)])} />
       <${Field} label="Only those behind" type="checkbox" onValue=${setBehind} />
     </div>
-    <${Pages} query=${query} columns=${columns} empty=${behind ? "No translation is behind its source." : "No entries here."} />
+    ${
+      isOwn
+        ? html`<${Pages} query=${query} columns=${columns} empty=${behind ? "No translation is behind its source." : "No entries here."} />`
+        : html`<${Published} language=${from} />`
+    }
   <//>`;
 }

@@ -11,7 +11,7 @@ const DISCUSSION = `query Discussion($id: ID, $after: String) {
     assignee { id name }
     colleagues { id name }
     comments(first: 100, after: $after) {
-      nodes { id threadId kind author authorName body revision createdAt resolved quote passage { start text } }
+      nodes { id threadId kind author authorName body revision createdAt editedAt resolved quote passage { start text } }
       pageInfo { ...Page }
     }
   }
@@ -21,6 +21,9 @@ const ADD = `mutation AddComment($entryId: ID!, $body: String!, $replyTo: ID, $a
 }`;
 const RESOLVE = `mutation ResolveComment($commentId: ID!, $resolved: Boolean!) {
   resolveComment(commentId: $commentId, resolved: $resolved) { id }
+}`;
+const EDIT = `mutation EditComment($commentId: ID!, $body: String!) {
+  editComment(commentId: $commentId, body: $body) { id }
 }`;
 const DELETE = `mutation DeleteComment($commentId: ID!) { deleteComment(commentId: $commentId) }`;
 const STAFF = `query Staff { people(first: 1000) { nodes { id name role status } } }`;
@@ -123,6 +126,11 @@ function showPassage({ start, text }, body, prose) {
   else prose.select(from, from + text.length);
 }
 
+function Wording({ first }) {
+  const [value, setValue] = useState(first);
+  return html`<${Field} label="Comment" name="body" rows="6" required maxlength="10000" dir="auto" value=${value} onValue=${setValue} />`;
+}
+
 function Thread({ thread, ...parts }) {
   const { manuscript, prose, reload } = parts;
   const [{ id, threadId, resolved, quote, passage, authorName }] = thread;
@@ -133,11 +141,23 @@ function Thread({ thread, ...parts }) {
     confirm("Delete", "The comment is erased for everyone.", () =>
       graphql(DELETE, { commentId }).then(reload),
     );
+  const edit = (comment) =>
+    ask({
+      title: "Edit your comment",
+      action: "Change",
+      body: html`<${Wording} first=${comment.body} />`,
+      run: ({ body }) => graphql(EDIT, { commentId: comment.id, body }).then(reload),
+    });
   const comment = (each) => html`<li key=${each.id}>
     <p class="row">
       <strong dir="auto">${each.authorName}</strong>
       ${STEPS[each.kind] && html`<${Badge} of=${STEPS[each.kind]} />`}
-      <span class="muted"><${Time} at=${each.createdAt} /></span>
+      <span class="muted"><${Time} at=${each.createdAt} />${each.editedAt && ", edited"}</span>
+      ${
+        each.kind === "COMMENT" &&
+        each.author === session.viewer.id &&
+        html`<${Button} kind="quiet" onClick=${() => edit(each)}>Edit<//>`
+      }
       ${
         each.kind === "COMMENT" &&
         (each.author === session.viewer.id || can("ADMIN")) &&
