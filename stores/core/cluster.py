@@ -188,11 +188,18 @@ def find_programs(needed: int | None) -> Path:
         version = int(match[0]) if (match := re.search(r"\d+", banner)) else 0
         if version == needed or (needed is None and version >= OLDEST_VERSION):
             return initdb.resolve().parent
-    install = (
-        "brew install postgresql" if sys.platform == "darwin" else "apt-get install postgresql"
-    )
-    package = f"{install}{'@' if sys.platform == 'darwin' else '-'}{needed}" if needed else install
     raise SetupError(
         f"PostgreSQL {needed or f'{OLDEST_VERSION} or newer'} is not installed. "
-        f"Run `{package}`, or set DATABASE_URL."
+        f"Run `{_install_command(needed)}`, or set DATABASE_URL."
     )
+
+
+def _install_command(version: int | None) -> str:
+    if sys.platform == "darwin":
+        return f"brew install postgresql@{version or 17}"
+    sudo = "sudo " if os.geteuid() else ""
+    if shutil.which("dnf"):
+        return f"{sudo}dnf install postgresql{version or ''}-server"
+    if shutil.which("pacman") and not version:
+        return f"{sudo}pacman -S postgresql"
+    return f"{sudo}apt-get install postgresql{f'-{version}' if version else ''}"

@@ -106,11 +106,9 @@ def test_the_guide_to_moving_in(database_url, prefix, tmp_path):
 
 
 @pytest.mark.port
-async def test_the_readmes_requests(gateway):
-    (script,) = (block for block in blocks(ROOT / "README.md", "sh") if "curl" in block)
-    script = script.replace("http://127.0.0.1:8000", str(gateway.http.base_url)).partition(".venv")[
-        0
-    ]
+async def test_the_first_requests(gateway):
+    (script,) = blocks(ROOT / "docs/api.md", "sh")
+    script = script.replace("http://127.0.0.1:8000", str(gateway.http.base_url))
     shell = await asyncio.create_subprocess_exec(
         "bash", "-ec", f"TOKEN={gateway.admin.token}\n{script}"
     )

@@ -22,6 +22,7 @@ from app.settings import load_config
 from app.wiring import stores_of
 from domain.core.errors import SetupError
 from stores import migrations
+from stores.core import cluster
 from tests.support.cases import ROOT
 from tests.support.client import Client, eventually
 from tests.support.gateway import connect_once, http_client
@@ -167,3 +168,16 @@ async def test_the_wheel_serves_and_publishes_on_a_private_cluster(tmp_path):
         assert (data / "postgres").stat().st_uid != 0
     assert server.returncode == 0
     assert not (data / "postgres/postmaster.pid").exists()
+
+
+@pytest.mark.parametrize(
+    ("manager", "command"),
+    [("apt-get", "apt-get install postgresql`"), ("dnf", "dnf install postgresql-server`")],
+)
+def test_without_postgresql_the_message_gives_the_command(manager, command, tmp_path, monkeypatch):
+    (tmp_path / manager).touch(mode=0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(sys, "platform", "linux")
+    monkeypatch.setattr(cluster, "_USUAL_PLACES", ())
+    with pytest.raises(SetupError, match=command):
+        cluster.find_programs(None)
