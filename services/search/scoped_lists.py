@@ -15,6 +15,7 @@ _AUDITED = {*reach.PARAMS, "type", "written_in", "assignee"}
 """An entry enters or leaves a list by these only in a commit whose audit record names it."""
 MAX_KEPT = 300_000
 """How many ids a process keeps for all lists together."""
+MAX_CROSSED = 1000
 
 
 class _Members(NamedTuple):
@@ -23,6 +24,8 @@ class _Members(NamedTuple):
     length: int
     ids: frozenset[str] | None
     """None if they are too many to keep."""
+    crossed: frozenset[str] = frozenset()
+    """Those that have entered or left since `ids` were read, so that these need no copying."""
 
 
 def _known(_: Product) -> LRUCache[object, _Members]:
@@ -59,23 +62,24 @@ async def reused_count(
     kept, log = known.get(key), await product.read(product.store(AuditStore).tail)
     if kept and kept.log.length == log.length:
         return kept.length
-    ids = None if kept and kept.length > MAX_KEPT else await _ids(product, params, kept, log)
-    if ids is None or len(ids) > MAX_KEPT:
-        known[key] = members = _Members(log, await count(), None)
-    else:
-        known[key] = members = _Members(log, len(ids), ids)
+    is_vast = kept and kept.length > MAX_KEPT
+    members = None if is_vast else await _members(product, params, kept, log)
+    known[key] = members = members or _Members(log, await count(), None)
     return members.length
 
 
-async def _ids(
+async def _members(
     product: Product, params: Mapping[str, Any], kept: _Members | None, log: Tail
-) -> frozenset[str]:
+) -> _Members | None:
     async def listed(**narrowing: Any) -> frozenset[str]:
         read = product.store(FinderStore).entry_ids
         return frozenset(await product.read(read, {**params, **narrowing}, MAX_KEPT + 1))
 
-    if not kept or kept.ids is None or (changed := log.entries_since(kept.log)) is None:
-        return await listed()
-    inside = await listed(ids=list(changed)) if changed else frozenset()
-    crossed = inside ^ (kept.ids & changed)
-    return kept.ids ^ crossed if crossed else kept.ids
+    changed = log.entries_since(kept.log) if kept and len(kept.crossed) < MAX_CROSSED else None
+    if not kept or kept.ids is None or changed is None:
+        ids = await listed()
+        return _Members(log, len(ids), ids) if len(ids) <= MAX_KEPT else None
+    before = (kept.ids & changed) ^ (kept.crossed & changed)
+    now = await listed(ids=list(changed)) if changed else frozenset()
+    length = kept.length + len(now) - len(before)
+    return _Members(log, length, kept.ids, kept.crossed ^ before ^ now)
