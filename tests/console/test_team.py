@@ -114,10 +114,16 @@ async def test_an_assignment_a_mention_and_a_thread_on_a_passage(visits):
 
 async def test_a_translator_starts_from_what_is_published(visits):
     gateway = await visits.launch(languages=["en", "fr"])
-    await join(gateway, "Ann", "EDITOR", scope={"languages": ["fr"]})
-    entry = await gateway.editor.create("Tides", body="High at noon.")
+    sea = await gateway.editor.mutate("createTerm", "id", vocabulary="category", name="Sea")
+    await join(gateway, "Ann", "EDITOR", scope={"languages": ["fr"], "terms": [sea["id"]]})
+    await gateway.editor.create("Budget")
+    await gateway.editor.create("Gulls", terms=[sea])
+    entry = await gateway.editor.create("Tides", body="High at noon.", terms=[sea])
     entry = await gateway.editor.save(entry, body="Not yet.", publish=False)
     ann = await signed_in(visits, "ann", "translations")
+    await expect(ann.button("Translate into French")).to_have_count(2)
+    await ann.field("Search").fill("noon")
+    await expect(ann.button("Translate into French")).to_have_count(1)
     await ann.press("Translate into French")
     await expect(ann.region("Source")).to_contain_text("High at noon.")
     await gateway.editor.save(entry, body="High at dusk.")

@@ -2,7 +2,7 @@
 
 const FRAGMENTS = [
   `fragment Page on PageInfo { hasNextPage endCursor }`,
-  `fragment Limits on Scope { types terms languages sections { id name } }`,
+  `fragment Limits on Scope { types terms languages sections { id name slug vocabulary } }`,
   `fragment Message on ChannelMessage { id: cursor kind itemId createdAt item { title } }`,
   `fragment Gate on GateDecision { listable indexable reasons { code effect detail } }`,
   `fragment Routing on RoutingReport { routes { channel } misses { channel reason } }`,

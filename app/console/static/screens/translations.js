@@ -13,8 +13,14 @@ const TRANSLATED = `query Translated($language: String, $behind: Boolean!, $text
     pageInfo { ...Page }
   }
 }`;
-const PUBLISHED = `query Translatable($language: String, $after: String) {
-  page: feed(language: $language, first: 30, after: $after) {
+const PUBLISHED = `query Translatable($language: String, $filter: Filter, $after: String) {
+  page: feed(language: $language, filter: $filter, first: 30, after: $after) {
+    nodes { id title url translations { language } }
+    pageInfo { ...Page }
+  }
+}`;
+const FOUND = `query TranslatableFound($text: String!, $language: String, $filter: Filter, $after: String) {
+  page: search(text: $text, language: $language, filter: $filter, first: 30, after: $after) {
     nodes { id title url translations { language } }
     pageInfo { ...Page }
   }
@@ -34,9 +40,16 @@ export async function translate(entryId, language) {
   location.hash = `#/entries/${id}`;
 }
 
-/** What is published in a language outside the viewer's scope. */
-function Published({ language }) {
-  const query = usePages(PUBLISHED, { language });
+/** What is published in a language outside the viewer's scope, of the types and terms within it. */
+function Published({ language, text }) {
+  const { types, sections } = session.viewer.scope;
+  const lists = [
+    types?.map((type) => ({ type })),
+    sections?.map(({ slug, vocabulary }) => ({ term: slug, vocabulary })),
+  ];
+  const and = lists.filter((list) => list?.length).map((or) => ({ or }));
+  const variables = { language, filter: and.length ? { and } : null, ...(text && { text }) };
+  const query = usePages(text ? FOUND : PUBLISHED, variables);
   const cell = (into) => (page) => {
     const isDone = page.translations.some((each) => each.language === into);
     return html`<${Button} onClick=${() => translate(page.id, into)}>${isDone ? "Open in" : "Translate into"} ${languageName(into)}<//>`;
@@ -46,7 +59,7 @@ function Published({ language }) {
       html`<a href=${url} lang=${language} dir="auto">${title || "Untitled"}</a>`,
     ...Object.fromEntries(ownLanguages().map((each) => [languageName(each), cell(each)])),
   };
-  return html`<${Pages} query=${query} columns=${columns} empty="Nothing is published in this language." />`;
+  return html`<${Pages} query=${query} columns=${columns} empty="Nothing published here." />`;
 }
 
 export function Translations() {
@@ -74,7 +87,7 @@ export function Translations() {
   const isOwn = behind || ownLanguages().includes(from);
   return html`<${Screen} title="Translations" lead="Open one to write it beside its source.">
     <div class="filters" role="search">
-      <${Field} label="Search" type="search" onValue=${setText} disabled=${!isOwn} />
+      <${Field} label="Search" type="search" onValue=${setText} />
       <${Field} label="Written in" value=${from} onValue=${setFrom} disabled=${behind}
         options=${sources.map((each) => [each, languageName(each)])} />
       <${Field} label="Only those behind" type="checkbox" onValue=${setBehind} />
@@ -82,7 +95,7 @@ export function Translations() {
     ${
       isOwn
         ? html`<${Pages} query=${query} columns=${columns} empty=${behind ? "No translation is behind its source." : "No entries here."} />`
-        : html`<${Published} language=${from} />`
+        : html`<${Published} language=${from} text=${variables.text} />`
     }
   <//>`;
 }
