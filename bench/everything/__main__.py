@@ -93,9 +93,18 @@ async def time_all(pg: Postgres, entries: int) -> dict[str, float]:
             for arguments in (
                 *(["check"], ["migrate"], ["schema"], ["reindex"], ["token", "revoke", "alice"]),
                 *(["import", post], ["export", export], ["settings", "show"]),
+                ["account", "invite", "new@example.org", "--role", "author"],
+                ["account", "reset", "new-writer-0@example.org"],
             ):
                 await call.command(command, *arguments)
             export.unlink()
+        with masthead(url, **settings, MASTHEAD_LANGUAGES='["en", "fr"]') as command:
+            await call.command(command, "settings", "apply")
+            token = command.token("translator")
+            async with http_client(command.serve("--no-tasks").url) as call.http:
+                call.http.headers["Authorization"] = f"Bearer {token}"
+                for n in rng.sample(range(1, entries), ROUNDS):
+                    await team_tour.translate(call, f"entry-{n}")
     missed = FIELDS.keys() - {label.partition("(")[0] for label in call.times}
     assert not missed, f"not timed: {missed}"
     return {name: statistics.median(times) for name, times in call.times.items()}

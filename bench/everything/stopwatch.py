@@ -81,5 +81,5 @@ class Stopwatch:
         return response
 
     async def command(self, command: Masthead, *arguments: object) -> None:
-        with self.timing(" ".join(["masthead", *(a for a in arguments if isinstance(a, str))])):
+        with self.timing(" ".join(["masthead", *(a for a in arguments[:2] if isinstance(a, str))])):
             await asyncio.to_thread(command.run, *arguments)

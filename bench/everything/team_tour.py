@@ -30,6 +30,7 @@ async def collaborate(admin: Stopwatch, n: int, slug: str, term: str) -> None:
         await admin("assignEntry", **entry, **person)
         await call("noteOpen", **entry, isOpen=True)
         comment = await call("addComment", **entry, body=make_entries.sentence(rng))
+        await call("editComment", commentId=comment["id"], body=make_entries.sentence(rng))
         await call("resolveComment", commentId=comment["id"], resolved=True)
         await call("deleteComment", commentId=comment["id"])
         await call("notifications")
