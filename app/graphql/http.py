@@ -35,7 +35,10 @@ from schema.execution.run import MAX_BYTES, Result
 from services.core import idempotency
 
 GRAPHQL_JSON = b"application/graphql-response+json"
+_EVENTS = b"text/event-stream"
+_NO_STORE = b"cache-control", b"no-store"
 Headers = list[tuple[bytes, bytes]]
+Answer = tuple[int, Headers, bytes]
 
 
 class GraphQLOverHttp:
@@ -56,49 +59,19 @@ class GraphQLOverHttp:
     ) -> None:
         headers = dict(scope["headers"])
         accept = _acceptable(headers.get(b"accept", b""))
-        streaming = b"text/event-stream" in accept
         media_type = GRAPHQL_JSON if GRAPHQL_JSON in accept else b"application/json"
-        as_event = streaming and b"json" not in accept
-        status, extra, wait = 200, [(b"cache-control", b"no-store")], 1
+        status, extra, wait = 200, [_NO_STORE], 1
         try:
-            request, context = await self._read(scope, headers, receive)
-            is_public, is_get = not context.actor.role, scope["method"] == "GET"
-            cache = context.product.service(ResultCache)
-            cached = await cache.get(request) if is_public and not as_event else None
-            if isinstance(cached, Result):
-                body, outcome, is_query = encode(cached), cached, True
-            else:
-                call = await self._operations.prepare(request, context)
-                is_query = call.operation.type is OperationType.QUERY
-                if is_get and call.operation.type is OperationType.MUTATION:
-                    raise NotAllowed("request.malformed", "Send a mutation by POST.")
-                if call.operation.type is OperationType.SUBSCRIPTION:
-                    if not streaming:
-                        raise NotAcceptable(
-                            "request.malformed", "Subscribe with Accept: text/event-stream."
-                        )
-                    return await _stream(self._results(call), scope, receive, send)
-                most = MAX_MESSAGE_BYTES if as_event else MAX_BYTES
-                key = headers.get(b"idempotency-key")
-                body, outcome = await self._answer(call, key, allowance, most)
-                if as_event:
-                    return await _stream(_only(body), scope, receive, send)
-                if cached and is_query and call.operation.plan.stable and not outcome.errors:
-                    cache.put(cached, outcome, len(body))
-            if outcome.errors:
-                # A 503 invites a repeat, which must not follow what has committed.
-                is_down = any(_status(error) == 503 for error in outcome.errors)
-                status = 503 if is_down and not outcome.committed else 200
-            elif is_query:
-                if is_get:
-                    status, extra = _revalidate(body, headers, private=not is_public)
-                # Cached JSON does not say which terms it shows, so any term may have changed it.
-                keys = cache_keys.headers([cache_keys.TERMS, *outcome.cache_keys])
-                extra += [(name.encode(), value.encode()) for name, value in keys.items()]
+            answer = await self._respond(scope, headers, accept, receive, allowance)
+            if not isinstance(answer, tuple):
+                return await _stream(answer, scope, receive, send)
+            status, extra, body = answer
         except ClientDisconnect:
             return None
         except RequestError as error:
-            if as_event:  # an EventSource could not read them from any other answer
+            if _takes_only_events(
+                accept
+            ):  # an EventSource could not read them from any other answer
                 return await _stream(_only(_encode_errors(error.errors)), scope, receive, send)
             # A client that takes plain JSON cannot tell our 400 from a proxy's, so it gets 200.
             status, body = 400 if media_type is GRAPHQL_JSON else 200, _encode_errors(error.errors)
@@ -119,6 +92,44 @@ class GraphQLOverHttp:
         allowance.release()  # from here on, what is unsent counts
         return await send({"type": "http.response.body", "body": body})
 
+    async def _respond(
+        self,
+        scope: Scope,
+        headers: dict[bytes, bytes],
+        accept: bytes,
+        receive: Receive,
+        allowance: Allowance,
+    ) -> Answer | AsyncGenerator[bytes]:
+        """One answer, or a stream of events."""
+        request, context = await self._read(scope, headers, receive)
+        is_public, is_get = not context.actor.role, scope["method"] == "GET"
+        as_event, cache = _takes_only_events(accept), context.product.service(ResultCache)
+        cached = await cache.get(request) if is_public and not as_event else None
+        if isinstance(cached, Result):
+            return _to_query(encode(cached), cached, headers, is_get=is_get, is_public=True)
+
+        call = await self._operations.prepare(request, context)
+        type = call.operation.type
+        if is_get and type is OperationType.MUTATION:
+            raise NotAllowed("request.malformed", "Send a mutation by POST.")
+        if type is OperationType.SUBSCRIPTION:
+            if _EVENTS not in accept:
+                raise NotAcceptable(
+                    "request.malformed", "Subscribe with Accept: text/event-stream."
+                )
+            return self._results(call)
+        most = MAX_MESSAGE_BYTES if as_event else MAX_BYTES
+        body, result = await self._run(call, headers.get(b"idempotency-key"), allowance, most)
+        if as_event:
+            return _only(body)
+        if result.errors or type is OperationType.MUTATION:
+            # A 503 invites a repeat, which must not follow what has committed.
+            is_down = any(_status(error) == 503 for error in result.errors)
+            return 503 if is_down and not result.committed else 200, [_NO_STORE], body
+        if cached and call.operation.plan.stable:
+            cache.put(cached, result, len(body))
+        return _to_query(body, result, headers, is_get=is_get, is_public=is_public)
+
     async def _read(
         self, scope: Scope, headers: dict[bytes, bytes], receive: Receive
     ) -> tuple[GraphQLRequest, Context]:
@@ -136,7 +147,7 @@ class GraphQLOverHttp:
         request.query = self._persisted.text_of(request)
         return request, context
 
-    async def _answer(
+    async def _run(
         self, call: Call, key: bytes | None, allowance: Allowance, max_bytes: int
     ) -> tuple[bytes, Result]:
         """Return the result, encoded and as it is. A repeat's is empty."""
@@ -168,6 +179,21 @@ class GraphQLOverHttp:
                     yield encode(result)
         except RequestError as error:
             yield _encode_errors(error.errors)
+
+
+def _takes_only_events(accept: bytes) -> bool:
+    return _EVENTS in accept and b"json" not in accept
+
+
+def _to_query(
+    body: bytes, result: Result, headers: dict[bytes, bytes], *, is_get: bool, is_public: bool
+) -> Answer:
+    status, own = (
+        _revalidate(body, headers, private=not is_public) if is_get else (200, [_NO_STORE])
+    )
+    # Cached JSON does not say which terms it shows, so any term may have changed it.
+    keys = cache_keys.headers([cache_keys.TERMS, *result.cache_keys])
+    return status, own + [(name.encode(), value.encode()) for name, value in keys.items()], body
 
 
 async def _stream(
