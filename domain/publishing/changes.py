@@ -60,7 +60,7 @@ class RedirectChange:
 
 @dataclass(frozen=True, slots=True)
 class HeadChange:
-    """A head that is not live."""
+    """A head that is not live. The entry is stored with it already."""
 
     entry: Entry
     head: RenderedRevision

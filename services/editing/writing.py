@@ -262,9 +262,10 @@ async def save(
             RenderedRevision(revision, rendered),
             cause=new.cause,
         )
-    await unit.notify(HEAD_CHANGED, HeadChange(entry, RenderedRevision(revision, rendered)))
     await showing.note_mentions(unit, entry.id, revision.content)
-    return await store(unit, entry, entry.with_head(revision))
+    entry = await store(unit, entry, entry.with_head(revision))
+    await unit.notify(HEAD_CHANGED, HeadChange(entry, RenderedRevision(revision, rendered)))
+    return entry
 
 
 async def merged(

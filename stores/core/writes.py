@@ -52,7 +52,8 @@ class Writes:
         self._row_targets |= statement.targets
 
     def append(self, statement: Statement, /, **columns: list[Any]) -> None:
-        """For what follows from the rows that are put, and so is sent after them."""
+        """For what follows from the rows that are put, and so is sent after them. Put those
+        first: any later statement may send it."""
         self._levels[-1].appended.append((statement, columns))
         self._appended_targets |= statement.targets
 

@@ -9,6 +9,7 @@ from domain.core.actors import OPERATOR
 from services.editing import group_commit
 from stores.content.entries import EntryStore
 from tests.support.client import mutation
+from tests.support.files import upload
 
 SAVED = "id slug head { number title }"
 
@@ -125,3 +126,19 @@ async def test_bursts_end_as_their_writes_would_one_after_another(gateway, edito
     for id, (title, _) in live.items():
         found = await gateway.anonymous(f'{{ search(text: "{title}") {{ nodes {{ id }} }} }}')
         assert {"id": id} in found["nodes"]
+
+
+async def test_a_head_is_indexed_though_a_check_sends_the_waiting_writes(launch):
+    gateway = await launch(types={"post": {"fields": {"port": {"type": "text", "unique": True}}}})
+    author, file = gateway.author, await upload(gateway.editor)
+    first = await author.create("Ferry", publish=False)
+    await gateway.editor.save(first, publish=False, body=(body := f"![Deck](media:{file})"))
+    calls = (
+        author.create(f"Tide {n}", publish=False, body=body, fields={"port": f"Port {n}"})
+        for n in range(10)
+    )
+    await asyncio.gather(*calls)
+    assert await author('{ entries(text: "tide") { totalCount } }') == {"totalCount": 10}
+    for n in range(10):
+        refusal = await author.refusal_of("createEntry", content={"fields": {"port": f"Port {n}"}})
+        assert refusal["code"] == "field.taken"
