@@ -16,7 +16,7 @@ from domain.content.commonmark import convert, refuse_vast_html
 from domain.content.html_comments import without_comments
 from domain.content.kept_tags import KeptTags
 from domain.content.maths import Typesetter, as_written
-from domain.core.markup import is_safe_url
+from domain.core.markup import is_safe_url, text_element
 from domain.core.slugs import slugify
 from domain.core.text import collapse, count_words
 
@@ -97,6 +97,14 @@ def render(
     html = Prose(nofollow=nofollow).finish(resolve(converted), heading_shift)
     text = plain(html)
     return Rendered(load_lazily(html), text, count_words(text))
+
+
+def unformatted(body: str) -> Rendered:
+    """The body's paragraphs as they were typed. It has no limits, and so refuses nothing."""
+    paragraphs = list(filter(None, map(collapse, without_comments(body).split("\n\n"))))
+    text = "\n".join(paragraphs)
+    html = "".join(text_element("p", each) + "\n" for each in paragraphs)
+    return Rendered(html, text, count_words(text))
 
 
 def convert_together(parts: list[str]) -> tuple[list[str], str]:

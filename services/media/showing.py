@@ -13,7 +13,7 @@ from domain.media import attachments, keys, mentions, problems
 from domain.media.attachments import Attachment, MediaObject
 from domain.media.files import Addressed, no_such_file
 from services.content.product import Product, UnitOfWork
-from services.content.rendering import analyze, render, with_profiles
+from services.content.rendering import Render, analyze, render, with_profiles
 from services.media import access, library
 from stores.core.database import Connection
 from stores.media.attachments import MediaStore
@@ -56,7 +56,7 @@ def _mention(unit: UnitOfWork, entry_id: str, ids: list[str]) -> None:
         unit.wakes.add(TOPIC)
 
 
-async def for_readers(unit: UnitOfWork, revision: Revision, plain: Rendered) -> Shown:
+async def for_readers(unit: UnitOfWork, revision: Revision, plain: Rendered, by: Render) -> Shown:
     """`plain` shows every object as available. For content that names none, nothing is read."""
     if not (ids := mentions.in_content(revision.content)):
         return Shown(plain, {}, [])
@@ -64,7 +64,7 @@ async def for_readers(unit: UnitOfWork, revision: Revision, plain: Rendered) -> 
     _mention(unit, revision.entry_id, ids)
     await unit.share_lock(LOCK)
     known = await _known(unit.conn, product, ids, revision.entry_id, revision.number)
-    return await _show(product, revision.content, attachments.records(*known, Addressed))
+    return await _show(product, revision.content, attachments.records(*known, Addressed), by)
 
 
 async def as_of_now(
@@ -106,8 +106,8 @@ async def analysis(product: Product, content: Content, shown: Shown) -> Analysis
     return replace(found, problems=sorted(found.problems + more, key=lambda each: each.line))
 
 
-async def _show(product: Product, content: Content, records: Media) -> Shown:
-    rendered = await render(product.config, content, records)
+async def _show(product: Product, content: Content, records: Media, by: Render) -> Shown:
+    rendered = await by(product.config, content, records)
     shown = {*mentions.in_html(rendered.html), *mentions.in_fields(content.fields)}
     ids = [id for id, record in records.items() if record.file and id in shown]
     return Shown(rendered, records, ids)
@@ -115,7 +115,7 @@ async def _show(product: Product, content: Content, records: Media) -> Shown:
 
 async def _show_once(product: Product, content: Content, records: Media) -> Shown:
     """It is not stored, so it can have names that may change."""
-    shown = await _show(product, content, records)
+    shown = await _show(product, content, records, render)
     html = await with_profiles(product, content.body, shown.rendered.html)
     return shown._replace(rendered=replace(shown.rendered, html=html))
 

@@ -11,10 +11,10 @@ import structlog
 
 from domain.content.entries import Entry
 from domain.core.actors import OPERATOR
-from domain.core.errors import Contended, Refusal, Unavailable, Unfinished
+from domain.core.errors import Contended, Unfinished
 from domain.publishing.changes import Cause, RenderedRevision
 from services.content.product import Product, UnitOfWork
-from services.content.rendering import render
+from services.content.rendering import render_accepted
 from services.publishing.batches import in_batches
 from services.publishing.hooks import DERIVED_DATA
 from services.publishing.projection import refresh
@@ -42,7 +42,6 @@ class Progress:
         self._barred = product.db.fence.barred if product.db.fence else {}
         self._cursor = END
         self._turn = asyncio.Lock()
-        self._refused: set[str] = set()
         self.rebuild: Rebuild | None = None
 
     async def load(self, conn: Connection) -> None:
@@ -83,24 +82,11 @@ class Progress:
             ids = await self._product.read(self._store.before, self._cursor, BATCH)
             self._cursor = ids[-1] if ids else END
         if ids:
-            await self._build_free(rebuild, ids)
+            async with self._product.transaction(OPERATOR) as unit:
+                await _build(unit, rebuild, ids, await self._store.lock_free(unit.conn, ids))
         else:
             await self.watch()
         return bool(ids)
-
-    async def _build_free(self, rebuild: Rebuild, ids: list[str]) -> None:
-        try:
-            async with self._product.transaction(OPERATOR) as unit:
-                await _build(unit, rebuild, ids, await self._store.lock_free(unit.conn, ids))
-        except Unavailable:
-            raise
-        except Refusal as refusal:  # a newer renderer may have narrower limits
-            if len(ids) > 1:
-                for id in ids:
-                    await self._build_free(rebuild, [id])
-            elif ids[0] not in self._refused:
-                self._refused.update(ids)
-                log.warning("edit this entry to end the rebuild", entry=ids[0], error=str(refusal))
 
     async def finish(self) -> None:
         """For a command: return once nothing is left."""
@@ -184,4 +170,4 @@ async def _build(
 
 async def _rendered(unit: UnitOfWork, entry: Entry, number: int) -> RenderedRevision:
     revision = await unit.store(RevisionStore).get(unit.conn, entry.id, number)
-    return RenderedRevision(revision, await render(unit.product.config, revision.content))
+    return RenderedRevision(revision, await render_accepted(unit.product.config, revision.content))

@@ -12,7 +12,7 @@ from domain.publishing.changes import Cause, PublicationChange, RenderedRevision
 from domain.publishing.paths import WITHHELD, Redirect
 from domain.publishing.publications import Placement, Publication, project
 from services.content.product import UnitOfWork
-from services.content.rendering import render
+from services.content.rendering import render, render_accepted
 from services.content.taxonomy import TERM_TREE_LOCK
 from services.media import showing
 from services.publishing.hooks import PUBLICATION_CHANGED
@@ -60,10 +60,11 @@ async def refresh(
     if after.live is None:
         product.store(FileStore).show(unit.writes, after.id, None, [], Secrecy.HIDDEN)
     else:
+        by = render_accepted if after.live == before.live else render
         if live is None:
             revision = await product.store(RevisionStore).get(conn, after.id, after.live)
-            live = RenderedRevision(revision, await render(product.config, revision.content))
-        shown = await showing.for_readers(unit, live.revision, live.rendered)
+            live = RenderedRevision(revision, await by(product.config, revision.content))
+        shown = await showing.for_readers(unit, live.revision, live.rendered, by)
         new = project(product.config, after, live.revision, shown.rendered, unit.now)
         product.store(FileStore).show(unit.writes, after.id, after.live, shown.ids, new.secrecy)
 

@@ -19,7 +19,7 @@ from domain.publishing.changes import Cause, RenderedRevision
 from domain.publishing.publications import judge
 from services.content import languages
 from services.content.product import Product, UnitOfWork
-from services.content.rendering import render
+from services.content.rendering import render_accepted
 from services.core.turns import taking_turns
 from services.publishing import catching_up
 from services.publishing.batches import in_batches
@@ -147,5 +147,5 @@ async def _hide_and_reveal(unit: UnitOfWork, secrecies: dict[str, int]) -> None:
     async for entry in in_batches(unit, entries, lambda entry: (entry, entry.live)):
         revision = await unit.store(RevisionStore).get(conn, entry.id, entry.live or 0)
         if judge(config, entry, revision, unit.now).secrecy != secrecies[entry.id]:
-            live = RenderedRevision(revision, await render(config, revision.content))
+            live = RenderedRevision(revision, await render_accepted(config, revision.content))
             await refresh(unit, entry, entry, live, Cause.REBUILD)

@@ -50,15 +50,18 @@ def enqueue(unit: UnitOfWork, item_ids: list[str]) -> None:
 
 async def follow_publication(unit: UnitOfWork, change: PublicationChange) -> None:
     old, entry = change.old, change.after
-    if any(each and each.listable for each in (old, change.new)):
-        # A retraction or review is no reason to announce a post that was imported unannounced.
-        same_text = old and old.listable and change.before.live == entry.live
-        if same_text and change.cause is Cause.REBUILD:
-            # What waits in the inbox is rebuilt before it is routed.
-            unit.store(ChannelLogStore).enqueue_routed(unit.writes, [entry.id])
-            unit.wakes.add(INBOX)
-        else:
-            (_reroute if change.cause is Cause.IMPORT or same_text else enqueue)(unit, [entry.id])
+    if not any(each and each.listable for each in (old, change.new)):
+        return
+    # A retraction or review is no reason to announce a post that was imported unannounced.
+    same_text = old and old.listable and change.before.live == entry.live
+    if same_text and change.cause is Cause.REBUILD:
+        # What waits in the inbox is rebuilt before it is routed.
+        unit.store(ChannelLogStore).enqueue_routed(unit.writes, [entry.id])
+        unit.wakes.add(INBOX)
+    elif not (same_text or change.cause is Cause.IMPORT):
+        enqueue(unit, [entry.id])
+    elif change.before.head:  # a new entry has not been routed
+        _reroute(unit, [entry.id])
 
 
 async def follow_terms(unit: UnitOfWork, change: TreeChange) -> None:

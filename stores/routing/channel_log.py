@@ -91,6 +91,7 @@ class ChannelLogStore:
         horizons = tables.declare(
             "horizons", primary("channel", Key), required("position", BigInteger)
         )
+        tables.index("inbox_item", inbox.c.item_id)
         tables.index("messages_item", log.c.item_id)
         tables.index("messages_time", log.c.created_at)
         tables.index("messages_channel", log.c.channel, log.c.position)
@@ -174,7 +175,7 @@ class ChannelLogStore:
         writes.append(self._enqueue_again, ids=item_ids)
 
     def enqueue_routed(self, writes: Writes, item_ids: list[str]) -> None:
-        """Unlike `enqueue_again`, it does not search the inbox, which has no index for that."""
+        """Unlike `enqueue_again`, it leaves those that wait in the inbox alone."""
         writes.append(self._enqueue_routed, ids=item_ids)
 
     async def take(self, conn: Connection, limit: int) -> list[str]:

@@ -20,7 +20,6 @@ RANGE = 'test_["range",["value_0","value_1","value_2"]]'
 SMALL = {"product", "cursors", "tokens", "channels", "webhooks", "destinations", "tallies"}
 SMALL |= {
     "horizons",
-    "inbox",
     "changes",
     "settings",
     "strays",
@@ -35,7 +34,7 @@ WHOLE_TABLE = {
     *("RebuildStore.relabel", "RebuildStore.sensitive"),
     *("OriginalStore.placed", "OriginalStore.incomplete", "FileUseStore.library.count"),
     *(f"PathStore.some_redirects.{part}" for part in ("first", "later", "count")),
-    *("TranslationStore.languages", "TranslationStore.relabel"),
+    *("TranslationStore.languages", "TranslationStore.relabel", "BacklogStore.measure"),
 }
 """Statements whose job is to count, clear, search or list a whole table."""
 _VALUES = [

@@ -7,7 +7,8 @@ from datetime import timedelta
 
 import pytest
 
-from domain.core.errors import SetupError, TooLarge
+from domain.content.blocks import parsing
+from domain.core.errors import SetupError
 from domain.deliveries.webhooks import REFERENCE_CHANGED
 from domain.editing.jobs import MAX_ATTEMPTS
 from domain.media import mentions
@@ -203,24 +204,29 @@ async def test_channels_give_rebuilt_items(launch, gateway, entries):
     assert (items.count("/news/ferry") > 0, "/posts/" in items) == (True, False)
 
 
-async def test_an_entry_that_cannot_be_rendered_holds_up_no_other(
-    launch, gateway, entries, monkeypatch
+@pytest.mark.parametrize("at_once", [0, 200])
+async def test_a_body_beyond_new_limits_is_plain_text_and_holds_up_nothing(
+    launch, gateway, entries, monkeypatch, at_once
 ):
-    await gateway.editor.save(entries["Ferry"], body="Too deep.")
-    new, render = await launch(**RENDERED), catching_up.render
-
-    async def narrower(config, content):
-        if content.body == "Too deep.":
-            raise TooLarge("the depth of blocks", 1)
-        return await render(config, content)
-
-    monkeypatch.setattr(catching_up, "render", narrower)
-    while await new.product.service(Progress).advance():
-        pass
-    assert await left(new) == 1
-    await gateway.editor.save({**entries["Ferry"], "head": {"number": 2}}, body="Flat.")
+    editor, file = gateway.editor, await upload(gateway.editor)
+    body = f":::quote\n:::quote\nTide <b> ![Deck](media:{file})<!-- Secret -->\n:::\n:::"
+    ferry = await editor.save(entries["Ferry"], body=body)
+    monkeypatch.setattr(parsing, "MAX_DEPTH", 1)
+    monkeypatch.setattr(rebuilding, "AT_ONCE", at_once)
+    new = await launch(**RENDERED)
+    assert len((await gateway.anonymous("{ feed { nodes { html } } }"))["nodes"]) == 4
+    assert await gateway.anonymous.publication(ferry, "html") == {
+        "html": f"<p>:::quote :::quote Tide &lt;b&gt; ![Deck](media:{file}) ::: :::</p>\n"
+    }
+    for path in ("/", "/feed.xml", "/posts/ferry"):
+        assert await answer(gateway, path) == (200, None)
     await finish(new)
-    assert await left(new) == 0
+    assert await gateway.anonymous(SEARCH) == {"totalCount": 4}
+
+    again = await editor.refusal_of("createEntry", content={"body": body}, publish=True)
+    assert again["status"] == 413
+    await editor.mutate("setVisibility", entryId=ferry["id"], visibility="PRIVATE")
+    assert await gateway.anonymous.publication(ferry) is None
 
 
 async def test_the_command_sees_its_rebuild_through(launch, gateway, entries):
