@@ -24,6 +24,7 @@ class PreviewStore:
             required("revoked", Boolean),
         )
         tables.index("previews_entry", links.c.entry_id)
+        tables.index("previews_maker", links.c.created_by)
         self._put = Statement(upsert_one(links))
         self._get = Statement(select(links).where(equals(links.c.id)))
         in_force = ~links.c.revoked, links.c.expires_at > param(links.c.expires_at, "now")
