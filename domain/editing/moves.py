@@ -3,14 +3,13 @@
 import re
 from collections.abc import Collection, Iterator
 from itertools import groupby
-from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
 from domain.editing.diff import DiffMode, OpKind, diff_text
+from domain.editing.lines import Line
 from domain.editing.list_items import is_reordered
 
-_LINE = re.compile(r"(\n+)([^\n]+)")
 _WORD = re.compile(r"\w+")
 _LEAST_LIKENESS = 0.5
 _MAX_PAIRS = 40_000
@@ -18,17 +17,6 @@ _MAX_PAIRS = 40_000
 
 Identity = int | tuple[bytes | str, int]
 """A place in the base. What is new is known by its value, so both sides may add it."""
-
-
-class Line(NamedTuple):
-    text: str
-    gap: str
-    """The line ends that come before it."""
-
-
-def lines_of(text: str) -> list[Line]:
-    """The lines that are not empty. The first one starts a paragraph, wherever it may go."""
-    return [Line(line, gap) for gap, line in _LINE.findall("\n\n" + text.lstrip("\n"))]
 
 
 def traced(base: list[Line], side: list[Line]) -> dict[Identity, Line]:

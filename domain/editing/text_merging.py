@@ -2,22 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from domain.editing.clashes import Clash, Referee, Side
 from domain.editing.diff import DiffMode, OpKind, diff_text
-from domain.editing.moves import (
-    Identity,
-    Line,
-    arranged,
-    has_moved,
-    lines_of,
-    sharing_new_lines,
-    traced,
-)
+from domain.editing.lines import Line, lines_of
+from domain.editing.moves import Identity, arranged, has_moved, sharing_new_lines, traced
 
 _WITHIN_A_WORD = re.compile("[!-~]*")
 """Edits with only this between them are to one number, date or URL, and do not combine."""
+_LINE_END = re.compile(r"\r?\n")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。\uff01\uff1f])|\n")
 
 
@@ -41,7 +36,11 @@ class _Dispute(NamedTuple):
 def merge_text(base: str, ours: str, theirs: str, referee: Referee, field: str = "body") -> str:
     if base in (ours, theirs) or ours == theirs:
         return theirs if ours == base else ours
-    return _TextMerger(base, ours, theirs, referee, field).merged()
+    sides = base, ours, theirs
+    ends = {end for side in sides for end in _LINE_END.findall(side)}
+    end = "\r\n" if ends == {"\r\n"} else "\n"
+    base, ours, theirs = (side.replace(end, "\n") for side in sides)
+    return _TextMerger(base, ours, theirs, referee, field).merged().replace("\n", end)
 
 
 def undo_text(changed: str, before: str, later: str, clashes: list[Clash]) -> str:
@@ -66,11 +65,14 @@ class _TextMerger:
         self._undeleted = set(_sentences(base)).intersection(_sentences(ours), _sentences(theirs))
 
     def merged(self) -> str:
-        base, ours, theirs = map(lines_of, self._sides)
+        base, ours, theirs = lines_of(*self._sides)
         mine, other = traced(base, ours), traced(base, theirs)
-        # Moves are a guess, so a plain merge goes first. It would repeat a line that both moved.
+        # Moves are a guess, so a plain merge goes first. It would repeat a line that both moved,
+        # and takes a split or a join for a deletion and new text.
         moves = has_moved(mine), has_moved(other)
-        if not all(moves) and (clean := _without_clashes(*self._sides)) is not None:
+        has_seams = any("\n" not in line.gap for line in (*base, *ours, *theirs))
+        clean = None if all(moves) or has_seams else _without_clashes(*self._sides)
+        if clean is not None and not (any(moves) and _revives(clean, base, mine, other)):
             return clean
         if any(moves):
             return self._across_moves(base, mine, sharing_new_lines(other, mine))
@@ -117,8 +119,8 @@ class _TextMerger:
             merged[n] = Line(text, _changed(old.gap, ours.gap, theirs.gap))
 
         def spelt(order: list[Identity]) -> str:
-            lines = (merged[n] for n in order)
-            return "".join(gap + text for text, gap in lines if text).lstrip("\n")
+            lines = [merged[n] for n in order if merged[n].text]
+            return "".join(gap * bool(n) + text for n, (text, gap) in enumerate(lines))
 
         shared = [[n for n in side if n in mine and n in other] for side in (mine, other)]
         is_ours = has_moved(shared[0])
@@ -156,6 +158,17 @@ def _without_clashes(base: str, ours: str, theirs: str) -> str | None:
     return _with(parts, Side.OURS) if all(isinstance(each, str) for each in parts) else None
 
 
+def _revives(merged: str, base: list[Line], *sides: dict[Identity, Line]) -> bool:
+    """Whether a sentence that one side deleted is back, as it is if the other has moved it."""
+    lines, kept = set(merged.split("\n")), [{line.text for line in s.values()} for s in sides]
+    return any(
+        " " in text and text in lines
+        for n, (text, _) in enumerate(base)
+        for side, own in zip(sides, kept, strict=True)
+        if n not in side and text not in own
+    )
+
+
 def _cut(text: str, lines: dict[Identity, Line], shared: set[int]) -> Iterator[str]:
     """The shared lines, and what lies between them."""
     done = position = 0
@@ -187,12 +200,18 @@ def _sentences(text: str) -> list[str]:
 
 
 def _with(stretches: list[str | _Dispute], side: Side) -> str:
-    def chosen(each: _Dispute) -> str:
-        if side is Side.BOTH:
-            return _joined(each.theirs, each.ours)
-        return each.ours if side is Side.OURS else each.theirs
+    def chosen(each: _Dispute, following: str | _Dispute) -> str:
+        if side is not Side.BOTH:
+            return each.ours if side is Side.OURS else each.theirs
+        # Passages that are more than a phrase each need the full stop that they share.
+        stop = following[:1] if isinstance(following, str) and "\n" in "".join(each) else ""
+        needs_it = stop in {".", "!", "?"} and each.ours and each.theirs[-1:].isalnum()
+        return _joined(each.theirs + (stop if needs_it else ""), each.ours)
 
-    return "".join(each if isinstance(each, str) else chosen(each) for each in stretches)
+    return "".join(
+        each if isinstance(each, str) else chosen(each, following)
+        for each, following in pairwise([*stretches, ""])
+    )
 
 
 def _joined(first: str, second: str) -> str:

@@ -1,6 +1,6 @@
 """Settling each clash alone, without losing what no one disputed."""
 
-from itertools import product
+from itertools import chain, product
 
 import pytest
 from hypothesis import given, settings
@@ -96,6 +96,29 @@ def test_a_sentence_that_moved_into_a_clash_stays():
     assert settled(*sides, text(A, "Mid.", f"{C} {B}")) == text(A, "Mid.", f"{C} Mine. {B}")
 
 
+def test_a_paragraph_that_one_side_deleted_does_not_return_by_a_move():
+    assert settled(text(A, B, C), text(A, B), text(C, A, B)) == text(A, B)
+
+
+def test_an_edit_follows_a_paragraph_that_was_split_or_joined():
+    base, edited = text(A, f"{MAYOR} {VOTE}", C), text(A, f"{MAYOR} {VOTE}".replace("hall", "pub"))
+    parted = text(A, MAYOR, VOTE, C)
+    assert settled(base, parted, edited) == text(A, MAYOR, VOTE.replace("hall", "pub"))
+    assert settled(text(A, B, C), f"{A} {C}", text(A, B, C, D)) == text(f"{A} {C}", D)
+
+
+def test_windows_line_ends_merge_as_others_do():
+    sides = text(A, B, C), text(A, C, B, "Mine."), text(A, f"{B} Twice.", C)
+    merged = settled(*(side.replace("\n", "\r\n") for side in sides))
+    assert merged == settled(*sides).replace("\n", "\r\n")
+
+
+def test_both_passages_end_with_their_full_stop():
+    result = settled(text(A, B, C), text(A, D), f"{A} {VOTE}", Side.BOTH, Side.BOTH)
+    assert VOTE in result
+    assert D in result
+
+
 def test_a_text_of_very_many_lines_is_merged():
     base = "".join(f"{n % 50}\n" for n in range(50_000))
     assert settled(base, f"x\n{base}q\n", f"y\n{base}z\n").startswith("x\n0\n")
@@ -103,9 +126,12 @@ def test_a_text_of_very_many_lines_is_merged():
 
 @st.composite
 def version(draw, mark):
-    """Five paragraphs, some of them edited, deleted, moved or added. No word occurs twice."""
+    """Five paragraphs, some of them edited, deleted, moved, added, split or joined.
+
+    No word occurs twice.
+    """
     paragraphs = [[f"p{n}w{w}" for w in range(6)] for n in range(5)]
-    verbs = st.sampled_from(["replace", "extend", "delete", "move", "add"])
+    verbs = st.sampled_from(["replace", "extend", "delete", "move", "add", "split", "join"])
     steps = st.tuples(verbs, st.integers(0, 5), st.integers(0, 5))
     for step, (verb, n, m) in enumerate(draw(st.lists(steps, max_size=3)) if mark else ()):
         place, word = n % len(paragraphs), f"{mark}{step}"
@@ -115,6 +141,11 @@ def version(draw, mark):
             paragraphs[place].append(word)
         elif verb == "delete":
             del paragraphs[place]
+        elif verb == "split":
+            halves = paragraphs[place][:3], paragraphs[place][3:]
+            paragraphs[place : place + 1] = filter(None, halves)
+        elif verb == "join":
+            paragraphs[place : place + 2] = [list(chain(*paragraphs[place : place + 2]))]
         else:
             paragraphs.insert(m, paragraphs.pop(place) if verb == "move" else [word])
     return text(*map(" ".join, paragraphs))
