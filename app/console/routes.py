@@ -40,6 +40,7 @@ _HEADERS = {
     "referrer-policy": "no-referrer",
     "x-robots-tag": "noindex, nofollow",
 }
+_FOR_EVER = _HEADERS | {"cache-control": "public, max-age=31536000, immutable"}
 _NOTHING = "default-src 'none'; base-uri 'none'; form-action 'none'"
 _POLICIES = {
     # A preview shows a body's images, wherever they are, and an upload shows before it has gone.
@@ -80,7 +81,7 @@ class _Console:
             }
             document = Document(orjson.dumps(settings), "application/json", _HEADERS)
         elif name in _FILES:
-            document = _file(name)
+            document = _file(name, scope["query_string"] == _version().encode())
         else:
             raise HTTPException(404)
         await document.send(scope, send, time.time())
@@ -116,14 +117,30 @@ def _document(name: str, body: bytes, headers: dict[str, str]) -> Document:
 
 
 @cache
-def _file(name: str) -> Document:
-    return _document(name, _FILES[name].read_bytes(), _HEADERS)
+def _file(name: str, is_versioned: bool) -> Document:
+    return _document(name, _FILES[name].read_bytes(), _FOR_EVER if is_versioned else _HEADERS)
+
+
+@cache
+def _version() -> str:
+    """A query that names these very files, so that a browser need never ask for one again."""
+    contents = b"\0".join(file.read_bytes() for _, file in sorted(_FILES.items()))
+    return f"v={sha256(contents).hexdigest()[:12]}"
+
+
+def _versioned(page: str) -> str:
+    """Modules import each other by plain addresses, which the import map leads to the version."""
+    page = re.sub(r'("/console/[^"]+\.(?:js|css|svg))"', rf'\1?{_version()}"', page)
+    own = (f"/console/{name}" for name in _FILES if re.fullmatch(r"(?!vendor/).*\.js", name))
+    entries = "".join(f'"{path}":"{path}?{_version()}",' for path in sorted(own))
+    return page.replace('"imports": {', f'"imports": {{{entries}')
 
 
 @cache
 def _page(name: str, issuer_origin: str, base_path: str) -> Document:
     """The only inline script that may run is the page's import map."""
-    text = _FILES[name].read_text(encoding="utf-8").replace('"/console/', f'"{base_path}/console/')
+    text = _versioned(_FILES[name].read_text(encoding="utf-8"))
+    text = text.replace('"/console/', f'"{base_path}/console/')
     maps = re.findall(r'<script type="importmap">(.*?)</script>', text, re.S)
     hashes = [f"'sha256-{b64encode(sha256(each.encode()).digest()).decode()}'" for each in maps]
     scripts = " ".join(["script-src 'self'", *hashes])

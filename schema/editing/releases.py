@@ -25,6 +25,11 @@ async def _revisions(root: list[releases.Member], info: Info) -> list[entries.Re
     return await lookups.numbered_revisions(info.context.product, keys)
 
 
+async def _previous(root: list[releases.Member], info: Info) -> list[entries.Revision | None]:
+    keys = [(each.entry_id, each.previous or 0) for each in root]
+    return await lookups.numbered_revisions(info.context.product, keys)
+
+
 async def _blockers(root: list[releases.Member], info: Info) -> list[list[Refusal]]:
     return await blockers_of(info.context.product, root)
 
@@ -36,6 +41,7 @@ class ReleaseMember:
         _revisions, "What goes live, with its `gate` and `routes`. Null takes the entry offline."
     )
     previous: int | None = field("What was live when the release went out.")
+    previous_revision: Revision | None = relation(_previous, "What a rollback brings back.")
     blockers: list[Blocker] = relation(_blockers, "What would stop the release now.")
 
 

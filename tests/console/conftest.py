@@ -1,4 +1,4 @@
-"""One browser for a module, and for each test a real gateway that it visits."""
+"""One browser for all tests, and for each test a real gateway that it visits."""
 
 import re
 from contextlib import AsyncExitStack
@@ -8,8 +8,11 @@ import pytest_asyncio
 from tests.console.browser import PATIENCE_MS, Tab, chromium
 from tests.support.gateway import start_gateway
 
+# Lists and the corner poll five times as often, so that no test waits for them.
+HURRY = "{ const every = setInterval; window.setInterval = (run, ms) => every(run, ms / 5); }"
 
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
+
+@pytest_asyncio.fixture(scope="package", loop_scope="package")
 async def browser():
     async with chromium() as browser:
         yield browser
@@ -35,6 +38,7 @@ class Visits:
         options = {"locale": "en-GB", "timezone_id": "Europe/Berlin", **options}
         context = await self._stack.enter_async_context(await self._browser.new_context(**options))
         context.set_default_timeout(PATIENCE_MS)
+        await context.add_init_script(HURRY)
         context.on("weberror", lambda event: self.problems.append(str(event.error)))
         context.on("console", lambda note: note.type == "error" and self.problems.append(note.text))
         context.on("request", self._check_origin)
@@ -59,7 +63,7 @@ class Visits:
             self.problems.append(f"asked another host for {request.url}")
 
 
-@pytest_asyncio.fixture(loop_scope="module")
+@pytest_asyncio.fixture(loop_scope="package")
 async def visits(browser, database_url, prefix):
     async with AsyncExitStack() as stack:
         visits = Visits(browser, stack, database_url, prefix)

@@ -8,7 +8,7 @@ from playwright.async_api import expect
 from tests.content.test_nested_fields import FLOUR, RECIPE
 from tests.support.files import upload
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="package")
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 # GraphiQL, in its frame, is not this project's to mend.

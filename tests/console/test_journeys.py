@@ -10,7 +10,7 @@ from tests.support.client import eventually
 from tests.support.issuer import running_issuer
 from tests.support.receivers import Receiver
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="package")
 
 SCRIPT = "<script>alert(1)</script><img src=x onerror=alert(1)>"
 FIELDS = {
@@ -39,8 +39,6 @@ async def test_writing_reviewing_and_publishing(visits):
     await author.sees("It is too short: 12 of 15 words")
     await author.sees("A required field is empty")
     await author.write("High tide comes at noon today. " * 3)
-    # Chromium tries to carry the replaced text's look over, and the policy stops it.
-    visits.excuse("Applying inline style")
     await author.press("Details")
     await author.press("Fields")
     await author.field("Depth (required)").press_sequentially("1.05")

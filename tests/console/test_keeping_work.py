@@ -7,7 +7,7 @@ from playwright.async_api import expect
 
 from tests.console.browser import drafted, editing
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="package")
 
 
 async def test_the_cursor_stays_and_each_clash_is_settled_alone(visits):
@@ -28,6 +28,29 @@ async def test_the_cursor_stays_and_each_clash_is_settled_alone(visits):
     await tab.field("Keep both").last.check()
     await tab.answer("Save these choices")
     await tab.holds("First one.\n\nYour two.\n\nThe end.\n\nYours.\n\nMine.")
+
+
+async def test_typing_on_after_a_merge_keeps_the_colleagues_part(visits):
+    gateway, entry, tab = await editing(visits, body="One.\n\nTwo.")
+    await tab.write("One, mine.\n\nTwo.")
+    await drafted(gateway, entry, "One, mine.\n\nTwo.")
+    await gateway.admin.save(entry, body="One.\n\nTwo, theirs.")
+    await tab.sees("saved revision 2 while you were writing")
+    await tab.select(0)
+    committed, typed = asyncio.Event(), asyncio.Event()
+
+    async def type_before_the_last_answer(route):
+        if committed.is_set() and not typed.is_set() and "EntryStatus" in route.request.post_data:
+            await tab.page.keyboard.type("!")
+            typed.set()
+        if "commitDraft" in route.request.post_data:
+            committed.set()
+        await route.fallback()
+
+    await tab.page.route("**/graphql", type_before_the_last_answer)
+    await tab.page.keyboard.press("Control+s")
+    await tab.sees("Saved as revision 3")
+    await tab.holds("!One, mine.\n\nTwo, theirs.")
 
 
 async def test_typing_during_a_save_and_a_refused_value(visits):
@@ -93,8 +116,8 @@ async def test_the_way_to_a_first_publication(visits):
     other = await visits.tab(tab.page.context, f"#/releases/{release['id']}")
     await other.press("Add an entry")
     await other.field("Entry").select_option(label="Working title")
-    await other.field("Search the choices").fill("ferries")
-    await other.page.wait_for_timeout(600)
+    await other.field("Search the choices").fill("nothing")
+    await expect(other.field("Entry")).not_to_contain_text("Ferries")
     await other.answer("Add")
     await other.press("Publish")
     await expect(other.dialog).to_contain_text("“Working title” has unsaved text by you")

@@ -6,7 +6,7 @@ from playwright.async_api import expect
 from tests.content.test_nested_fields import RECIPE
 from tests.support.files import picture
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="package")
 
 
 async def test_nested_values_are_edited_moved_and_refused_in_place(visits):

@@ -3,7 +3,10 @@
 import pytest
 from playwright.async_api import expect
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+from domain.core.actors import Role
+from tests.console.browser import editing
+
+pytestmark = pytest.mark.asyncio(loop_scope="package")
 
 
 async def test_an_entry_shows_its_reviews_terms_and_real_standing(visits):
@@ -30,6 +33,32 @@ async def test_an_entry_shows_its_reviews_terms_and_real_standing(visits):
     await tab.press("History")
     await expect(tab.region("Changes")).to_contain_text("tag: mayor, tag: council")
     await expect(tab.field("Revisions")).to_contain_text("Checked twice")
+
+
+async def test_a_verdict_a_rollback_and_a_moved_job_say_what_readers_get(visits):
+    gateway, entry, tab = await editing(visits, "Trial", body="One", sensitive=True)
+    editor = gateway.editor
+    for verdict, told, status in (
+        ("Approve", "Readers get revision 1.", 200),
+        ("Ask for changes", "they get “not found” instead", 404),
+    ):
+        await tab.press(verdict)
+        await expect(tab.region("Afterwards")).to_contain_text(told)
+        await tab.answer(verdict, **{"Note for the author": "Read"})
+        await expect(tab.dialog).to_have_count(0)
+        assert (await gateway.http.get("/posts/trial")).status_code == status
+
+    await editor.save(entry, slug="verdict", sensitive=False, publish=False)
+    members = [{"entryId": entry["id"], "revision": 2}]
+    release = await editor.mutate("createRelease", "id", name="Spring", members=members)
+    await editor.mutate("publishRelease", "id", **release)
+    at = "2099-01-01T00:00:00Z"
+    await editor.mutate("schedulePublish", "id", entryId=entry["id"], revision=1, at=at)
+    for screen, action in ((f"releases/{release['id']}", "Roll back"), ("schedule", "Move")):
+        await tab.page.goto(f"{visits.origins[0]}/console#/{screen}")
+        await tab.press(action)
+        await expect(tab.region("Afterwards")).to_contain_text("until it is approved")
+        await expect(tab.region("Afterwards")).to_contain_text("/posts/trial")
 
 
 async def test_back_returns_to_the_rows_that_were_loaded(visits):
@@ -106,6 +135,11 @@ async def test_an_admins_screens_on_a_phone(visits):
     visits.excuse("ERR_FAILED")
     assert len(await gateway.admin("{ webhooks { id } }")) == 1
     await expect(tab.button("Delete")).to_be_in_viewport(ratio=1)
+
+    await tab.follow("Tokens")
+    await tab.row("reader-").wait_for()
+    await gateway.client(Role.READER, name="Latecomer")
+    await tab.row("Latecomer").wait_for()
 
     await tab.follow("API")
     editor = tab.page.frame_locator("iframe").locator(".graphiql-query-editor")

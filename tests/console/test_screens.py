@@ -8,7 +8,7 @@ from playwright.async_api import expect
 from tests.content.test_nested_fields import SETTINGS
 from tests.support.files import media, picture
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="package")
 
 
 async def test_the_library_and_the_term_tree(visits):

@@ -28,6 +28,14 @@ async def test_its_files_are_small_and_revalidated(gateway):
     assert (await gateway.http.get("/console/routes.py")).status_code == 404
 
 
+async def test_a_browser_keeps_the_files_of_this_version_only(gateway):
+    page = (await gateway.http.get("/console")).text
+    (version,) = set(re.findall(r'"/console/main\.js(\?v=\w+)"', page))
+    for query, kept in ((version, True), ("?v=older", False), ("", False)):
+        answer = await gateway.http.get(f"/console/main.js{query}")
+        assert ("immutable" in answer.headers["cache-control"]) is kept
+
+
 async def test_it_can_be_switched_off(launch):
     gateway = await launch(console={"enabled": False})
     for path in ("/console", "/console/main.js", "/console/settings.json"):

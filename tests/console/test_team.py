@@ -7,7 +7,7 @@ from services.accounts import links
 from tests.support import files
 from tests.support.team import PASSWORD, join, secret_in
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="package")
 
 
 async def follow_link(visits, secret, **options):

@@ -14,7 +14,7 @@ from tests.support.cases import ROOT
 from tests.support.files import picture
 from tests.support.processes import Masthead
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="package")
 PAGE = ROOT / "docs/tutorial.md"
 ORIGIN = "http://127.0.0.1:8000"
 

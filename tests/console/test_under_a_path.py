@@ -1,6 +1,6 @@
 import pytest
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="package")
 
 
 async def test_the_console_works_under_the_path_of_base_url(visits):

@@ -5,7 +5,7 @@ from playwright.async_api import expect
 
 from tests.support.client import eventually
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="package")
 
 NOTICE = "The <b>figures</b> were wrong."
 

@@ -7,9 +7,10 @@ import pytest
 from playwright.async_api import expect
 
 from tests.console.browser import drafted, editing
+from tests.support.client import eventually
 from tests.support.files import picture
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="package")
 
 HAND_OVER = """(body, [type, texts, bytes]) => {
   const data = new DataTransfer();
@@ -46,7 +47,17 @@ PAGE = (
     "<script>x</script><table><tr><th>A</th><th>B</th></tr><tr><td>x|y</td><td><p>1</p><p>2</p>"
     "</td></tr></table><img src='file:///c.png'>"
 )
+REVIEWED = (
+    "<p class=MsoTitle>Quay</p><p class=MsoNormal><o:p>&nbsp;</o:p></p>"
+    "<p><b style='mso-bidi-font-weight:normal'>Sh</b><b>ut</b> "
+    "<span style='mso-bidi-font-weight:bold'>now</span><span class=msoDel><del>ish</del></span>"
+    "<span class=MsoCommentReference><a class=msocomanchor href='#_msocom_1'>[A1]</a></span></p>"
+    + word_item(1, "3", "Third")
+    + "<table><tr><td rowspan=2>A</td><td>B</td></tr><tr><td>C</td></tr></table>"
+    "<div style='mso-element:comment-list'><p>Can we print this?</p></div>"
+)
 PASTED = {
+    REVIEWED: "# Quay\n\n**Shut** now\n\n3. Third\n\n| A | B |\n| --- | --- |\n|  | C |",
     WORD: "# Plan\n\n1. Dredge\n   - **North** quay\n2. Build\n\nDone.",
     DOCS: "## Tides\n\nSee [*this*](https://a.example/x_%28y%29)\n\n- One\n  - Two",
     PAGE: "1\\. No \\*list\\* \\<!-- or \\:::block for \\$5 & \\$6 here\n\n"
@@ -98,6 +109,18 @@ async def test_formats_links_blocks_and_paste(visits):
     await tab.sees("1 picture could not be pasted")
 
 
+async def test_enter_and_backspace_act_as_in_a_word_processor(visits):
+    _, _, tab = await editing(visits, body="![A gull](/console/icon.svg)")
+    keys = tab.page.keyboard
+    await tab.body.press("Control+End")
+    await keys.press("Backspace")
+    await keys.type("One\nTwo")
+    await keys.press("Shift+Enter")
+    await keys.type("Three\n\n- a\n\nFour\n:::timeline\n1: x\n2: y")
+    await tab.holds("One\n\nTwo  \nThree\n\n- a\n\nFour\n\n:::timeline\n1: x\n2: y")
+    await expect(tab.preview.locator("br")).to_have_count(1)
+
+
 async def test_what_no_one_touched_keeps_its_bytes(visits):
     body = "*  One\r\n*  Two  \n\n__Three__\t\u00a0\r\n"
     gateway, entry, tab = await editing(visits, body=body)
@@ -121,6 +144,9 @@ async def test_pictures_come_by_file_paste_and_drop(visits):
     files = [{**gull, "name": "empty.pdf", "mimeType": "application/pdf", "buffer": b""}, gull]
     await tab.field("Add pictures").set_input_files([*files, {**gull, "name": "tern.jpg"}])
     await expect(tab.body.get_by_label("Uploading gull.jpg")).to_be_visible()
+    await tab.press("Publish")
+    await tab.sees("A file is still uploading")
+    await tab.body.focus()
     await tab.page.keyboard.type("Mean")
     typed.set()
     await tab.field("Alt text for tern.jpg").wait_for()
@@ -142,6 +168,12 @@ async def test_pictures_come_by_file_paste_and_drop(visits):
     await tab.body.get_by_text("No alt text").click()
     await tab.answer("Describe", **{"Alt text": "A tern"})
     await expect(tab.preview.get_by_alt_text("A tern")).to_be_attached()
+
+    async def library_has_both():
+        files = (await gateway.editor("{ mediaLibrary { nodes { alt } } }"))["nodes"]
+        return {each["alt"] for each in files} == {"A [grey] gull", "A tern"}
+
+    await eventually(library_has_both)
     for way in ("paste", "drop"):
         await tab.body.evaluate(HAND_OVER, [way, {}, list(picture())])
         await tab.field(f"Alt text for {way}.jpg").wait_for()

@@ -93,5 +93,6 @@ function remove(key) {
   localStorage.removeItem(key);
 }
 
+addEventListener("online", sendAll);
 // Leaving would lose what only this page holds.
 addEventListener("beforeunload", (event) => unkept.size > 0 && event.preventDefault());

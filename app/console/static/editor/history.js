@@ -3,7 +3,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { graphql } from "../lib/api.js";
 import { ask } from "../lib/dialogs.js";
-import { usePages, useQuery } from "../lib/hooks.js";
+import { useCurrent, usePages, useQuery } from "../lib/hooks.js";
 import { Badge, Button, Field, html, Loaded, Time } from "../lib/ui.js";
 import { nameIn } from "../screens/entries.js";
 import { Diff } from "./differences.js";
@@ -26,6 +26,7 @@ export function History({ manuscript, declarations }) {
   const { id, entry } = manuscript;
   const head = entry.head.number;
   const revisions = usePages(REVISIONS, { id }, { pick: (data) => data.entry, key: head });
+  useCurrent(revisions); // for reviews, which make no revision
   const [[from, to], setRange] = useState([Math.max(1, head - 1), head]);
   const select = (number) => setRange([Math.max(1, number - 1), number]);
   useEffect(() => select(head), [head]);

@@ -137,11 +137,14 @@ export class Manuscript extends Autosave {
   async #run(step) {
     let resume = () => step.next();
     while (!this.isPurged) {
+      const shown = this.content;
       let turn;
       try {
         turn = resume();
       } finally {
         this.#keep();
+        // The next key edits what the editor shows, so that cannot wait for the step to end.
+        if (this.content !== shown) this.onChange();
       }
       if (turn.done) return turn.value;
       try {

@@ -6,9 +6,7 @@ import { Field, html, Problem, titleOf } from "../lib/ui.js";
 const FOUND = `query FoundEntries($text: String, $type: String) {
   entries(text: $text, type: $type, first: 30) { nodes { id head { title } } }
 }`;
-const CHOSEN = `query ChosenEntry($id: ID, $isChosen: Boolean!) {
-  __typename entry(id: $id) @include(if: $isChosen) { id head { title } }
-}`;
+const CHOSEN = `query ChosenEntry($id: ID) { entry(id: $id) { id head { title } } }`;
 
 /** Choose an entry among the latest, or among those that a search finds. */
 export function EntryPicker({ value, onValue, ...rest }) {
@@ -19,13 +17,13 @@ export function EntryPicker({ value, onValue, ...rest }) {
 
 /** An entry's title, or its id for someone who may not see the entry. */
 export function EntryName({ id }) {
-  const entry = useQuery(CHOSEN, { id, isChosen: can("AUTHOR") && id.startsWith("ent_") }).data
-    ?.entry;
+  const isWanted = can("AUTHOR") && id.startsWith("ent_");
+  const entry = useQuery(CHOSEN, { id }, { isWanted }).data?.entry;
   return entry?.id === id ? titleOf(entry) : html`<code>${id}</code>`;
 }
 
 function WithChosen(props) {
-  const entry = useQuery(CHOSEN, { id: props.value, isChosen: Boolean(props.value) }).data?.entry;
+  const entry = useQuery(CHOSEN, { id: props.value }, { isWanted: Boolean(props.value) }).data?.entry;
   const title = entry?.id === props.value ? titleOf(entry) : props.value;
   return html`<${Picker} chosen=${props.value && [props.value, title]} ...${props} />`;
 }

@@ -1,7 +1,7 @@
 // The dialogs that move an entry on. Those that send text out save it, and then act on that very
 // revision, so that a colleague's later save never goes out unseen.
 
-import { graphql } from "../lib/api.js";
+import { graphql, isUploading } from "../lib/api.js";
 import { ask, reveal } from "../lib/dialogs.js";
 import { Field, html, toast } from "../lib/ui.js";
 import { schedule } from "../screens/jobs.js";
@@ -36,6 +36,7 @@ const MERGED = "Merged with your colleague's changes. Read them, then go on.";
 
 /** Save, and give `entryId` and `revision`. After a merge it gives none: read the result first. */
 async function saved(manuscript) {
+  if (isUploading()) throw new Error("A file is still uploading. Go on once it is in the text.");
   const { isBehind, isEdited, base } = manuscript;
   const revision = await saveOrSettle(manuscript);
   if (!revision) return;
@@ -138,12 +139,21 @@ export const submitForReview = (manuscript) =>
     },
   });
 
-export function review(manuscript, approve) {
+/** A verdict on what is live can show or hide its page. */
+async function effectOfVerdict({ id, base, isEdited }, approve) {
+  const entry = await situationOf(id);
+  if (isEdited || entry.live?.number !== base.number || isHeld(entry.gate) !== approve) return;
+  const warning = " If it needs an approval, as sensitive or AI text does, they get “not found” instead.";
+  return html`<${Afterwards} entry=${entry}>${readersGet(entry, entry.live)}${!approve && warning}<//>`;
+}
+
+export async function review(manuscript, approve) {
   const action = approve ? "Approve" : "Ask for changes";
   return askThenSave(manuscript, {
     title: (what) => `Review ${what}`,
     action,
-    body: html`<${Field} label="Note for the author" name="note" rows="3" required=${!approve} />`,
+    body: html`${await effectOfVerdict(manuscript, approve)}
+      <${Field} label="Note for the author" name="note" rows="3" required=${!approve} />`,
     run: (target, { note }) => graphql(REVIEW, { ...target, approve, note }),
   });
 }

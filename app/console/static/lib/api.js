@@ -62,6 +62,12 @@ export async function graphql(operation, variables, headers) {
   return data;
 }
 
+let uploads = 0;
+
+export const isUploading = () => uploads > 0;
+
+addEventListener("beforeunload", (event) => isUploading() && event.preventDefault());
+
 /** Store a file, or replace one. Unlike `fetch`, XMLHttpRequest tells how much has gone. */
 export async function upload(file, onProgress, replaced = "") {
   const [request, form] = [new XMLHttpRequest(), new FormData()];
@@ -70,10 +76,12 @@ export async function upload(file, onProgress, replaced = "") {
   request.setRequestHeader("Authorization", await authorization());
   request.responseType = "json";
   request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
+  uploads++;
   await new Promise((resolve) => {
     request.onloadend = resolve;
     request.send(form);
   });
+  uploads--;
   const { status, response } = request;
   if (status === 200 || status === 201) return response;
   if (!status) throw unreachable();

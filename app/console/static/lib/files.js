@@ -3,6 +3,7 @@
 import { graphql } from "./api.js";
 
 const FILE = `query FileShown($id: ID!) { media(id: $id) { name type alt previewUrl(width: 640) } }`;
+const DESCRIBE = `mutation DescribeFile($id: ID!, $alt: String) { updateMedia(id: $id, input: { alt: $alt }) { id } }`;
 /** Less than the life of a preview address. */
 const FRESH_MS = 10 * 60_000;
 
@@ -25,6 +26,15 @@ export function fileOf(id) {
 }
 
 export const forgetFile = (id) => known.delete(id);
+
+/** Give a stored file the alt text that it got in a body, unless it has its own. */
+export async function describeFile(id, alt) {
+  forgetFile(id);
+  const file = await fileOf(id);
+  if (!alt || !file.name || file.alt) return;
+  await graphql(DESCRIBE, { id, alt });
+  forgetFile(id);
+}
 
 export function sizeOf(bytes) {
   const [unit, size] = bytes < 1e6 ? ["kilobyte", bytes / 1e3] : ["megabyte", bytes / 1e6];

@@ -32,6 +32,7 @@ const FRAGMENTS = [
     head { number slug title } live { number } publication { url }
     scheduled { id action revision runAt }
   }`,
+  `fragment Outcome on Revision { number slug title gate { ...Gate } }`,
   // All of an entry but its text.
   `fragment Status on Entry {
     id type state visibility takedown retraction publishedAt language behind sourceRevision

@@ -50,12 +50,13 @@ const inputsOf = (query, variables = {}) => [
  * @template [Data=ResultOf<Text>]
  * @param {Text & Known<Text>} query
  * @param {VariablesOf<Text>} [variables]
- * @param {{ pick?: (data: ResultOf<Text>) => Data, key?: unknown }} [options] A new `key` loads again.
+ * @param {{ pick?: (data: ResultOf<Text>) => Data, key?: unknown, isWanted?: boolean }} [options]
+ *   A new `key` loads again. Nothing loads until it `isWanted`.
  */
-export function useQuery(query, variables, { pick, key } = {}) {
+export function useQuery(query, variables, { pick, key, isWanted = true } = {}) {
   /** @returns {Promise<Data>} */
   const read = () => graphql(/** @type {any} */ (query), variables).then(/** @type {any} */ (pick));
-  return useLoaded(read, [key, ...inputsOf(query, variables)]);
+  return useLoaded(isWanted ? read : async () => undefined, [key, isWanted, ...inputsOf(query, variables)]);
 }
 
 /**

@@ -2,8 +2,8 @@
 
 import { WidgetType } from "@codemirror/view";
 import { ask } from "../lib/dialogs.js";
-import { fileOf, local } from "../lib/files.js";
-import { Field, html } from "../lib/ui.js";
+import { describeFile, fileOf, local } from "../lib/files.js";
+import { Field, html, toast } from "../lib/ui.js";
 import { enclosing, escaped, partsOfLink, unescaped } from "./syntax.js";
 
 export const ALT_HELP = "Say what it shows, for those who cannot see it.";
@@ -47,6 +47,12 @@ export class Picture extends WidgetType {
   }
 }
 
+/** The text has it either way. Someone else's file may not be the writer's to change. */
+export const shareAlt = (id, alt) =>
+  describeFile(id, alt).catch(({ code, message }) => {
+    if (code !== "auth.forbidden") toast(`The library did not get the alt text. ${message}`, "bad");
+  });
+
 /** Ask for the alt text of the picture at the cursor. */
 export async function describePicture(view) {
   function atCursor() {
@@ -62,8 +68,9 @@ export async function describePicture(view) {
     body: html`<${Field} label="Alt text" name="alt" dir="auto" autocomplete="off" help=${ALT_HELP}
       defaultValue=${unescaped(view.state.sliceDoc(from, to))} />`,
     run({ alt }) {
-      const { from, to } = atCursor(); // a colleague's change may have moved it
+      const { from, to, address } = atCursor(); // a colleague's change may have moved it
       view.dispatch({ changes: { from, to, insert: escaped(alt.trim()) } });
+      if (address.startsWith("media:")) shareAlt(address.slice("media:".length), alt.trim());
     },
   });
   view.focus();

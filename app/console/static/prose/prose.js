@@ -1,21 +1,13 @@
 // A Markdown text in CodeMirror. The text is the truth: styling only changes how it looks.
 
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import {
-  deleteMarkupBackward,
-  insertNewlineContinueMarkup,
-  markdownLanguage,
-} from "@codemirror/lang-markdown";
+import { markdownLanguage } from "@codemirror/lang-markdown";
 import { diff } from "@codemirror/merge";
 import { Compartment, EditorState, Transaction } from "@codemirror/state";
 import { EditorView, keymap, placeholder } from "@codemirror/view";
+import { writersKeys } from "./keys.js";
 import { edited, plain, plainPlace, storedPlace } from "./line-ends.js";
 import { styling } from "./styling.js";
-
-const LIST_KEYS = [
-  { key: "Enter", run: insertNewlineContinueMarkup },
-  { key: "Backspace", run: deleteMarkupBackward },
-];
 
 export class Prose {
   #stored;
@@ -33,7 +25,8 @@ export class Prose {
         styling,
         history(),
         placeholder(hint),
-        keymap.of([...LIST_KEYS, ...defaultKeymap, ...historyKeymap]),
+        writersKeys,
+        keymap.of([...defaultKeymap, ...historyKeymap]),
         EditorView.lineWrapping,
         EditorView.perLineTextDirection.of(true),
         this.#settings.of([]),

@@ -4,7 +4,7 @@ import { syntaxTree } from "@codemirror/language";
 import { Decoration, ViewPlugin, WidgetType } from "@codemirror/view";
 import { words } from "../lib/ui.js";
 import { element, Picture } from "./picture.js";
-import { partsOfLink, unescaped } from "./syntax.js";
+import { FENCE, partsOfLink, unescaped } from "./syntax.js";
 
 const SPANS = { StrongEmphasis: "strong", Emphasis: "em", Strikethrough: "s", InlineCode: "code" };
 const LINES = {
@@ -19,8 +19,6 @@ const HIDDEN = Decoration.replace({});
 const FAINT = Decoration.mark({ class: "md-mark" });
 const LINK = Decoration.mark({ class: "md-link" });
 const OWN_DIRECTION = Decoration.line({ attributes: { dir: "auto" } });
-
-const FENCE = /^:{3,}(\w*)(\{.*\})?(?::{3,})?\s*$/;
 
 /** Plain words in place of marks. */
 class Label extends WidgetType {

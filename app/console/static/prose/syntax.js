@@ -2,6 +2,9 @@
 
 import { ensureSyntaxTree, syntaxTree } from "@codemirror/language";
 
+/** A line that opens or closes a block, with the name and the attributes. */
+export const FENCE = /^:{3,}(\w*)(\{.*\})?(?::{3,})?\s*$/;
+
 /** Plain text, written so that it stays plain within a line. */
 export const escaped = (text) => text.replace(/[\\[\]<>*_`&~$]|:(?=::)/g, "\\$&");
 

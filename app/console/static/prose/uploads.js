@@ -5,7 +5,7 @@ import { Decoration, EditorView, WidgetType } from "@codemirror/view";
 import { useState } from "preact/hooks";
 import { upload } from "../lib/api.js";
 import { Button, Field, html } from "../lib/ui.js";
-import { ALT_HELP, element } from "./picture.js";
+import { ALT_HELP, element, shareAlt } from "./picture.js";
 import { asBlock, escaped } from "./syntax.js";
 
 class Arriving extends WidgetType {
@@ -73,15 +73,13 @@ function makeRoom(view) {
 function arrive(view, widget, markdown) {
   const { state } = view;
   const { place } = state.field(uploadPlaces).find((each) => each.widget === widget);
-  const changes = state.changes(markdown ? asBlock(state, place, markdown).changes : []);
+  const block = markdown && asBlock(state, place, markdown);
   const { main } = state.selection;
   const isBelow = main.empty && main.from === state.doc.lineAt(place).from && main.from === place;
-  const after = changes.mapPos(place, 1);
   // An empty line that was there already stands between the file and the cursor.
-  const anchor =
-    markdown && isBelow ? asBlock(state, place, markdown).start + markdown.length + 2 : after;
+  const anchor = block ? block.start + markdown.length + 2 : place;
   view.dispatch({
-    changes,
+    changes: block?.changes,
     effects: ended.of(widget),
     selection: isBelow ? { anchor } : undefined,
   });
@@ -120,7 +118,9 @@ export function useUploads() {
 export function Uploads({ view, items, dismiss }) {
   function describe(event, item) {
     event.preventDefault();
-    const insert = escaped(event.target.elements.alt.value.trim());
+    const alt = event.target.elements.alt.value.trim();
+    const insert = escaped(alt);
+    shareAlt(item.id, alt);
     const found = view.state.doc
       .toString()
       .matchAll(new RegExp(`!\\[\\]\\(media:${item.id}\\)`, "g"));

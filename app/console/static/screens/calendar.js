@@ -1,11 +1,12 @@
 // A month of what is scheduled, and of what has run.
 
 import { useState } from "preact/hooks";
+import { describeJob } from "../editor/afterwards.js";
 import { ask, closeDialogs } from "../lib/dialogs.js";
 import { useCurrent, usePages } from "../lib/hooks.js";
 import { toLocal, ZONE } from "../lib/times.js";
 import { Badge, html, Loaded, More, Problem, Screen, words } from "../lib/ui.js";
-import { describeJob, JobActions, JobLink, JobName, JOBS } from "./jobs.js";
+import { JobActions, JobLink, JobName, JOBS } from "./jobs.js";
 
 const SHOWN_A_DAY = 4;
 

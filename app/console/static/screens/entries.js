@@ -118,7 +118,8 @@ export function Entries({ params }) {
   useAddress(search, entries.pages);
   const rows = entries.data ? rowsOf(entries.data, variables.text ?? "") : [];
   const counted = useQuery(TOTAL, variables, {
-    key: entries.data && rows.map(({ id }) => id).join(),
+    key: rows.map(({ id }) => id).join(),
+    isWanted: Boolean(entries.data), // counting would hold up the rows
   }).data;
   const total =
     counted && counted.entries.totalCount + rows.length - (entries.data?.page.nodes.length ?? 0);

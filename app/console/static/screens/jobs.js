@@ -1,10 +1,19 @@
 // Scheduled jobs: their list, and the dialogs that cancel and move one.
 
 import { useState } from "preact/hooks";
+import {
+  Afterwards,
+  addressOf,
+  describeAction,
+  describeJob,
+  Outcomes,
+  readersGet,
+  situationOf,
+} from "../editor/afterwards.js";
 import { graphql } from "../lib/api.js";
 import { ask } from "../lib/dialogs.js";
 import { useCurrent, usePages, useQuery } from "../lib/hooks.js";
-import { fullTime, isPast, toFutureInstant, toLocal, ZONE } from "../lib/times.js";
+import { isPast, toFutureInstant, toLocal, ZONE } from "../lib/times.js";
 import {
   Button,
   EntryLink,
@@ -15,7 +24,6 @@ import {
   Time,
   titleOf,
   toast,
-  words,
 } from "../lib/ui.js";
 
 export const JOBS = `query Jobs($status: JobStatus!, $since: DateTime, $before: DateTime, $first: Int, $after: String) {
@@ -25,6 +33,12 @@ export const JOBS = `query Jobs($status: JobStatus!, $since: DateTime, $before: 
   }
 }`;
 const RELEASE = `query ReleaseName($id: ID!) { release(id: $id) { name } }`;
+const MEMBERS = `query JobMembers($id: ID!) {
+  release(id: $id) { members { entry { ...Standing } revision { ...Outcome } } }
+}`;
+const REVISION = `query JobRevision($id: ID, $number: Int!) {
+  entry(id: $id) { revision(number: $number) { ...Outcome } }
+}`;
 const CANCEL = `mutation CancelJob($id: ID!) { cancelJob(id: $id) { id } }`;
 const PUBLISH = `mutation SchedulePublish($entryId: ID!, $revision: Int!, $at: DateTime!) {
   job: schedulePublish(entryId: $entryId, revision: $revision, at: $at) { id }
@@ -35,11 +49,6 @@ const UNPUBLISH = `mutation ScheduleUnpublish($entryId: ID!, $at: DateTime!) {
 const PUT_OUT = `mutation ScheduleRelease($id: ID!, $at: DateTime!, $expectedVersion: Int) {
   job: scheduleRelease(id: $id, at: $at, expectedVersion: $expectedVersion) { id }
 }`;
-
-export const describeAction = ({ action, revision }) =>
-  words(action) + (revision ? ` revision ${revision}` : "");
-
-export const describeJob = (job) => `${describeAction(job)} on ${fullTime(job.runAt)}`;
 
 /** Schedule a release, a revision, or with neither, an entry's going offline. `local` is a form's time. */
 export async function schedule(
@@ -55,9 +64,7 @@ export async function schedule(
   ).job;
 }
 
-const useReleaseName = (id) => useQuery(RELEASE, { id }).data?.release?.name ?? "A release";
-
-const ReleaseName = ({ id }) => useReleaseName(id);
+const ReleaseName = ({ id }) => useQuery(RELEASE, { id }).data?.release?.name ?? "A release";
 
 export const JobName = ({ job }) =>
   job.releaseId
@@ -84,13 +91,30 @@ export const cancelJob = (job) =>
     },
   });
 
+/** What readers get once the job has run. */
+async function outcomeOf(job) {
+  if (job.releaseId) {
+    const { release } = await graphql(MEMBERS, { id: job.releaseId });
+    if (!release) throw new Error("This release is gone.");
+    return html`<${Outcomes} members=${release.members} />`;
+  }
+  const entry = await situationOf(job.entry?.id);
+  const found = job.revision && (await graphql(REVISION, { id: entry.id, number: job.revision }));
+  const revision = found?.entry.revision;
+  const scheduled = entry.scheduled.filter(({ id }) => id !== job.id);
+  return html`<${Afterwards} entry=${{ ...entry, scheduled }} url=${addressOf(entry, revision)} isGoingOffline=${!revision}>
+    ${readersGet(entry, revision)}${revision?.number < entry.live?.number && ` It replaces the newer revision ${entry.live.number}.`}
+  <//>`;
+}
+
 /** Give a waiting job another time, or bring back one that was cancelled or has failed. */
-export function moveJob(job) {
+export async function moveJob(job) {
   const isWaiting = job.status === "PENDING";
   return ask({
     title: isWaiting ? "Move this job" : "Schedule it again",
     action: "Schedule",
     body: html`<p><strong><${JobName} job=${job} /></strong> ${describeAction(job)}.</p>
+      ${await outcomeOf(job)}
       <${Field} label="When" name="at" type="datetime-local" required
         defaultValue=${isPast(job.runAt) ? "" : toLocal(job.runAt)} />`,
     async run({ at }) {

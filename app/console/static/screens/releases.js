@@ -1,6 +1,6 @@
 // Releases: sets of entries that go live, or offline, together.
 
-import { Address, readersGet } from "../editor/afterwards.js";
+import { Outcomes } from "../editor/afterwards.js";
 import { Reach, Verdict } from "../editor/checks.js";
 import { EntryPicker } from "../editor/picker.js";
 import { graphql } from "../lib/api.js";
@@ -23,7 +23,7 @@ import {
   Time,
 } from "../lib/ui.js";
 import { nameIn } from "./entries.js";
-import { cancelJob, describeJob, schedule } from "./jobs.js";
+import { cancelJob, schedule } from "./jobs.js";
 
 const RELEASES = `query Releases($after: String) {
   failed: scheduledJobs(status: FAILED, first: 100) { nodes { releaseId } }
@@ -37,10 +37,10 @@ const RELEASE = `query Release($id: ID!) {
   release(id: $id) {
     id name state version scheduled { id action runAt }
     members {
-      previous
+      previousRevision { ...Outcome }
       entry { ...Standing drafts { owner } people { id name } }
       blockers { code message }
-      revision { number slug title wordCount gate { ...Gate } routing { ...Routing } }
+      revision { ...Outcome wordCount routing { ...Routing } }
     }
   }
 }`;
@@ -126,30 +126,6 @@ function Omissions({ entry, revision }) {
     }`;
 }
 
-/** Where a revision would be. The entry knows its head's address, which differs only in the slug. */
-function addressOf({ headUrl, head, publication }, revision) {
-  if (!revision) return publication?.url ?? headUrl;
-  const place = headUrl?.lastIndexOf(encodeURI(head.slug)) ?? -1;
-  if (place < 0) return headUrl;
-  return (
-    headUrl.slice(0, place) +
-    headUrl.slice(place).replace(encodeURI(head.slug), () => encodeURI(revision.slug))
-  );
-}
-
-/** What readers get of each member once the release is out, or once it `isUndone`. */
-function Outcomes({ members, isUndone }) {
-  const outcome = ({ entry, revision, previous }) => html`<li key=${entry.id}>
-    <strong dir="auto">${(revision ?? entry.head).title || "Untitled"}</strong>${" "}
-    ${readersGet(entry, isUndone ? previous && { number: previous } : revision)}
-    <${Address} url=${addressOf(entry, isUndone ? null : revision)} />
-    ${entry.scheduled
-      .filter(({ action }) => action !== "RELEASE")
-      .map((job) => html`<small class="info">Already waiting: ${describeJob(job)}.</small>`)}
-  </li>`;
-  return html`<section class="afterwards shelf" aria-label="Afterwards" tabindex="0"><ul class="list">${members.map(outcome)}</ul></section>`;
-}
-
 function Assembly({ release, failed, reload }) {
   const { id, name, state, members, scheduled, version: expectedVersion } = release;
   const isOpen = state === "OPEN";
@@ -209,7 +185,8 @@ function Assembly({ release, failed, reload }) {
       title: "Roll back?",
       action: "Roll back",
       danger: true,
-      body: html`<p>What was live before the release goes live again.</p><${Outcomes} members=${members} isUndone />`,
+      body: html`<p>What was live before the release goes live again.</p>
+        <${Outcomes} members=${members.map(({ entry, previousRevision }) => ({ entry, revision: previousRevision }))} />`,
       run: () => graphql(ROLL_BACK_RELEASE, { id }).then(reload),
     });
   async function copy() {

@@ -1,6 +1,6 @@
 import { graphql } from "../lib/api.js";
 import { ask, confirm, reveal } from "../lib/dialogs.js";
-import { useQuery } from "../lib/hooks.js";
+import { useCurrent, useQuery } from "../lib/hooks.js";
 import { hasCookie, session } from "../lib/session.js";
 import { isPast, toFutureInstant, toLocal } from "../lib/times.js";
 import { Badge, Button, Field, html, Loaded, Screen, Table, Time } from "../lib/ui.js";
@@ -24,7 +24,7 @@ const Expiry = ({ at }) =>
 const hasEnded = ({ expiresAt }) => expiresAt && isPast(expiresAt);
 
 export function Tokens() {
-  const query = useQuery(TOKENS);
+  const query = useCurrent(useQuery(TOKENS));
 
   const create = () =>
     ask({

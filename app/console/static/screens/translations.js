@@ -49,7 +49,7 @@ function Published({ language, text }) {
   ];
   const and = lists.filter((list) => list?.length).map((or) => ({ or }));
   const variables = { language, filter: and.length ? { and } : null, ...(text && { text }) };
-  const query = usePages(text ? FOUND : PUBLISHED, variables);
+  const query = useCurrent(usePages(text ? FOUND : PUBLISHED, variables));
   const cell = (into) => (page) => {
     const isDone = page.translations.some((each) => each.language === into);
     return html`<${Button} onClick=${() => translate(page.id, into)}>${isDone ? "Open in" : "Translate into"} ${languageName(into)}<//>`;
