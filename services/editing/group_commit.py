@@ -95,8 +95,10 @@ class _Groups:
         return member.outcome
 
     def _start(self) -> None:
-        if self._waiting and len(self._waiting) >= min(sum(self._sizes.values()), SIZE):
-            members, self._waiting = self._waiting[:SIZE], self._waiting[SIZE:]
+        while self._waiting and len(self._waiting) >= min(sum(self._sizes.values()), SIZE):
+            due, self._waiting = self._waiting[:SIZE], self._waiting[SIZE:]
+            if not (members := [each for each in due if not each.outcome.cancelled()]):
+                continue
             loop = asyncio.get_running_loop()
             task = loop.create_task(self._run(members), context=members[0].context.copy())
             self._sizes[task] = len(members)
@@ -110,8 +112,6 @@ class _Groups:
         self._start()
 
     async def _run(self, members: list[_Member]) -> None:
-        if not (members := [each for each in members if not each.outcome.cancelled()]):
-            return
         outcomes: list[Entry | Exception | None]
         try:
             if len(members) == 1:

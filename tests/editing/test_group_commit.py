@@ -2,13 +2,14 @@
 
 import asyncio
 import random
+from contextvars import ContextVar
 
 import pytest
 
 from domain.core.actors import OPERATOR
 from services.editing import group_commit
 from stores.content.entries import EntryStore
-from tests.support.client import mutation
+from tests.support.client import eventually, mutation
 from tests.support.files import upload
 
 SAVED = "id slug head { number title }"
@@ -142,3 +143,25 @@ async def test_a_head_is_indexed_though_a_check_sends_the_waiting_writes(launch)
     for n in range(10):
         refusal = await author.refusal_of("createEntry", content={"fields": {"port": f"Port {n}"}})
         assert refusal["code"] == "field.taken"
+
+
+async def test_a_caller_who_left_is_not_run_and_lends_no_one_its_request(gateway):
+    request, ran, release = ContextVar("request"), [], asyncio.Event()
+
+    async def call(name):
+        async def change(_):
+            ran.append(request.get())
+            await release.wait()
+            return name
+
+        request.set(name)
+        return await group_commit.commit(gateway.product, OPERATOR, group_commit.Target(), change)
+
+    # Two groups of one are at work, so a third waits until it has two members.
+    first, second, gone = (asyncio.create_task(call(name)) for name in ("a", "b", "gone"))
+    await eventually(lambda: len(ran) == 2)
+    gone.cancel()
+    last = asyncio.create_task(call("last"))
+    release.set()
+    assert await asyncio.gather(first, second, last) == ["a", "b", "last"]
+    assert sorted(ran) == ["a", "b", "last"]
