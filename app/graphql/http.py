@@ -29,6 +29,7 @@ from app.traffic import Allowance
 from domain.core.actors import Actor
 from domain.core.errors import Invalid
 from domain.reading import cache_keys
+from domain.reading.settings import REVALIDATE
 from schema.core.context import Context
 from schema.execution.errors import RequestError, coded
 from schema.execution.run import MAX_BYTES, Result
@@ -37,6 +38,8 @@ from services.core import idempotency
 GRAPHQL_JSON = b"application/graphql-response+json"
 _EVENTS = b"text/event-stream"
 _NO_STORE = b"cache-control", b"no-store"
+_PRIVATE = [(b"cache-control", b"private, no-cache")]
+_PUBLIC = [(name.encode(), value.encode()) for name, value in REVALIDATE.items()]
 Headers = list[tuple[bytes, bytes]]
 Answer = tuple[int, Headers, bytes]
 
@@ -252,6 +255,6 @@ def _revalidate(body: bytes, headers: dict[bytes, bytes], *, private: bool) -> t
     status = 304 if tag in known or known == b"*" else 200
     return status, [
         (b"etag", b"W/" + tag),
-        (b"cache-control", b"private, no-cache" if private else b"public, no-cache"),
+        *(_PRIVATE if private else _PUBLIC),
         (b"vary", b"Accept, Authorization"),
     ]

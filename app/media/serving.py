@@ -41,12 +41,12 @@ async def serve(
         return None
     file, (width, crop) = granted.file, _size_in(request)
     size = None if original else file.size(width, crop, takes_webp=WEBP in asked.get("accept", ""))
-    public = product.config.section(SiteConfig).cache_control
+    public = product.config.section(SiteConfig).cache_headers
     blanks = [] if original else file.blanks
     name = sizes.name_of(file, size) if size else file.digest + "-blanked" * bool(blanks)
     headers = {
         "etag": f'"{name[32:]}"',
-        "cache-control": public if granted.is_public else "private, no-cache",
+        **(public if granted.is_public else {"cache-control": "private, no-cache"}),
         **({"vary": "Accept"} if size else {}),
         **cache_keys.headers([file.id, cache_keys.FILES]),
     }

@@ -42,7 +42,7 @@ class Pages:
         self._words = product.service(wordings)
         self.theme = Theme(config, self._words)
         self._headers = {
-            "cache-control": site.cache_control,
+            **site.cache_headers,
             "content-security-policy": site.content_security_policy or _policy(config),
             "referrer-policy": "strict-origin-when-cross-origin",
             **cache_keys.headers([cache_keys.ANY]),

@@ -12,6 +12,9 @@ Line = Annotated[str, StringConstraints(pattern=r"^[ -~]+$")]
 """Printable ASCII, fit for a header or robots.txt."""
 PageSize = Annotated[int, Field(ge=1, le=500)]
 
+# Without a lifetime, Fastly keeps a public response for an hour.
+REVALIDATE = {"cache-control": "public, no-cache", "surrogate-control": "max-age=0"}
+
 
 class NavigationLink(Model):
     label: str
@@ -50,8 +53,8 @@ class SiteConfig(Section):
     robots: RobotsConfig = RobotsConfig()
 
     @property
-    def cache_control(self) -> str:
+    def cache_headers(self) -> dict[str, str]:
         """For what anyone may read."""
-        seconds = self.cache_seconds
-        lifetime = f"max-age=0, s-maxage={seconds}, must-revalidate" if seconds else "no-cache"
-        return f"public, {lifetime}"
+        if seconds := self.cache_seconds:
+            return {"cache-control": f"public, max-age=0, s-maxage={seconds}, must-revalidate"}
+        return REVALIDATE

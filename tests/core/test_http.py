@@ -20,6 +20,7 @@ async def test_get_revalidates(gateway, editor):
     first = await gateway.http.get("/graphql", params={"query": FEED})
     again = {"params": {"query": FEED}, "headers": {"If-None-Match": first.headers["ETag"]}}
     assert first.headers["Cache-Control"] == "public, no-cache"
+    assert first.headers["Surrogate-Control"] == "max-age=0"
     assert (await gateway.http.get("/graphql", **again)).status_code == 304
     await editor.create()
     assert "Tide tables" in (await gateway.http.get("/graphql", **again)).text

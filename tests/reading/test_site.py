@@ -203,6 +203,7 @@ async def test_validators_follow_every_change(gateway, editor):
     responses = [await gateway.http.get(path) for path in paths]
     for response in responses:
         assert response.headers["cache-control"] == "public, no-cache"
+        assert response.headers["surrogate-control"] == "max-age=0"
         assert await revalidate(response) == 304
         assert await revalidate(response, "if-modified-since", "last-modified") == 304
     (term,) = (await editor.publication(entry, "terms { id }"))["terms"]
@@ -256,6 +257,7 @@ async def test_a_product_overrides_the_theme(launch, tmp_path):
     response = await gateway.http.get("/")
     assert parse_page(response).xpath("//p[@id='own']")
     assert "s-maxage=60" in response.headers["cache-control"]
+    assert "surrogate-control" not in response.headers
     assert (await gateway.http.get("/_theme/site.css")).text == "p {}"
     assert await answer(gateway, "/_theme/.git/config") == (404, None)
 
