@@ -78,8 +78,10 @@ def serve(
             configure_logs(config.log)
             first_run = accounts.first_run_secret(config, url, has_admin_token=bool(console_token))
             if secret := uvloop.run(first_run):
-                link = link_url(address + config.base_path, secret)
+                link = link_url(config.base_url, secret)
                 print(f"Set up the first account: {link}", flush=True)
+                if (direct := link_url(address + config.base_path, secret)) != link:
+                    print(f"Or, where base_url does not lead here yet: {direct}", flush=True)
             server.serve(config, url, listener, workers, not no_tasks)
 
 

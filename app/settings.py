@@ -51,7 +51,8 @@ def _read_file() -> dict[str, Any]:
     try:
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
-        raise SetupError(f"Cannot read {path}: {error}") from None
+        hint = ". Put that table's keys together, in one place." * (" twice " in str(error))
+        raise SetupError(f"Cannot read {path}: {error}{hint}") from None
     match values:
         case {"site": {"theme": str(theme)}}:
             values["site"]["theme"] = path.parent / theme
@@ -84,7 +85,10 @@ def _explain(error: Any) -> str:
     if error["type"] != "extra_forbidden":
         return f"{place}: {error['msg'].removeprefix('Value error, ')}"
     *table, key = error["loc"]
-    nearest = get_close_matches(key, _keys_at(table), n=1, cutoff=0)
+    keys = _keys_at(table)
+    if table and key in AppConfig.model_fields and not get_close_matches(key, keys, cutoff=0.8):
+        return f"{place} is not a setting. Move {key} to the top of the file, above every [table]."
+    nearest = get_close_matches(key, keys, n=1, cutoff=0)
     return f"{place} is not a setting." + "".join(f" Did you mean {name}?" for name in nearest)
 
 

@@ -35,6 +35,8 @@ Check = Callable[[], Awaitable[object]]
 async def run(config: Config, url: str) -> int:
     """Print a line for each check, and return the exit status."""
     print("ok      settings")
+    if not config.database_url:
+        print("note    DATABASE_URL is not set, so this is the folder's private database")
     migrated = True
 
     async def database() -> None:

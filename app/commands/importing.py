@@ -25,6 +25,10 @@ from services.importing.folders import SUFFIXES, Folder
 from services.importing.importing import Import, Report
 
 _OWN_EXPORT = re.compile(rb'\{\s*"format":\s*"masthead"')
+_SIGNING_IN = (
+    "An export has no passwords or tokens. To sign in after importing it, run "
+    "`masthead account reset EMAIL`, or `masthead token create NAME --role admin`."
+)
 
 
 async def run(
@@ -64,11 +68,9 @@ async def run(
                     file.seek(0)
                     if _OWN_EXPORT.match(start):
                         rows = iter(file.readline, b"")
-                        lines = [
-                            summary(
-                                await snapshots.restore(product, OPERATOR, rows, dry_run=dry_run)
-                            )
-                        ]
+                        counts = await snapshots.restore(product, OPERATOR, rows, dry_run=dry_run)
+                        lines = [summary(counts)]
+                        print(_SIGNING_IN, file=sys.stderr)
                     else:
                         await job.run(_read(product, path.name, start, file, origin))
                         lines = _lines(report)

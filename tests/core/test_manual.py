@@ -4,6 +4,7 @@ import asyncio
 import re
 import shlex
 import shutil
+import subprocess
 import tomllib
 
 import httpx
@@ -15,7 +16,9 @@ from app.commands import importing
 from app.config import AppConfig
 from app.graphql.schema import build_schema
 from tests.support.cases import ROOT
-from tests.support.processes import Masthead
+from tests.support.gateway import http_client
+from tests.support.processes import Masthead, free_port
+from tests.support.team import PASSWORD, Browser, secret_in
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 SHAPES_THE_API = {"types", "vocabularies", "gate", "opensearch", "languages", "webhooks"}
@@ -103,6 +106,36 @@ def test_the_guide_to_moving_in(database_url, prefix, tmp_path):
         for line in "".join(blocks(page, "sh")).splitlines():
             masthead.run(*shlex.split(line)[1:])
         assert httpx.get(f"{server.url}/posts/bilge-pump", trust_env=False).is_success
+
+
+@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/how-to/*.md")), ids=lambda page: page.stem)
+def test_a_guides_settings_can_be_added_to_a_new_file(page):
+    text = (ROOT / "app/masthead.toml").read_text() + "".join(blocks(page, "toml"))
+    assert tomllib.loads(text) == settings_of(page)
+
+
+@pytest.mark.own_tables
+async def test_moving_to_production_ends_signed_in(masthead, prefix):
+    page, port = ROOT / "docs/how-to/go-to-production.md", free_port()
+    (masthead.folder / "masthead.toml").write_text("".join(blocks(page, "toml")))
+    export, *on_the_server = re.findall(r"^masthead (.*)", "".join(blocks(page, "sh")), re.M)
+    form = {"email": "editor@gazette.example", "password": PASSWORD}
+
+    with masthead.start("serve", "--port", port, stdout=subprocess.PIPE).stdout as printed:
+        public, direct = (printed.readline().split()[-1].decode() for _ in range(2))
+    assert public.startswith("https://gazette.example/console#link=")
+    assert direct == public.replace("https://gazette.example", f"http://127.0.0.1:{port}")
+    async with http_client(f"http://127.0.0.1:{port}") as http:
+        await Browser(http).form("password", link=secret_in(public), name="The editor", **form)
+    masthead.run(*export.split())
+
+    masthead.env["MASTHEAD_PREFIX"] = f"{prefix}b"
+    imported, reset = (masthead.run(*line.split()) for line in on_the_server)
+    assert "masthead account reset" in imported.stderr
+    async with http_client(masthead.serve().url) as http:
+        browser = Browser(http)
+        await browser.form("password", link=secret_in(reset.stdout), password=PASSWORD)
+        assert await browser("{ viewer { role } }") == {"role": "ADMIN"}
 
 
 @pytest.mark.port

@@ -65,6 +65,9 @@ def test_the_environment_wins_over_the_file(settings):
         ("base_url = 'https://a.example/blog?x'", {}, "or #, such as"),
         ("", {"REDIS_URL": "cache:6379"}, "redis_url: Start it with redis://"),
         ("prefix = ", {}, "Cannot read masthead.toml"),
+        ("[site]\nbase_url = 'https://a.example'", {}, "Move base_url to the top of the file"),
+        ("[site]\nlanguages = 'en'", {}, "Did you mean language"),
+        ("[site]\n[site]", {}, "keys together"),
     ],
 )
 def test_bad_settings_say_what_to_change(settings, text, variables, message):
@@ -75,7 +78,7 @@ def test_bad_settings_say_what_to_change(settings, text, variables, message):
 def test_the_commented_settings_show_the_defaults(settings):
     template = files("app").joinpath("masthead.toml").read_text()
     assert (
-        settings(re.sub(r"(?m)^# (\w+ = )", r"\1", template)).model_dump()
+        settings(re.sub(r"(?m)^# ([\w.]+ = )", r"\1", template)).model_dump()
         == AppConfig().model_dump()
     )
 
@@ -154,6 +157,7 @@ async def test_the_wheel_serves_and_publishes_on_a_private_cluster(tmp_path):
         assert f"## {masthead.run('--version').stdout}" in (ROOT / "CHANGELOG.md").read_text()
         masthead.run("init")
         server = masthead.serve()
+        assert "DATABASE_URL is not set" in masthead.run("check").stdout
         async with http_client(server.url) as http:
             editor = Client(http, masthead.token())
             entry = await editor.create("潮汐", body="Rendered in another process. " * 2000)
