@@ -29,6 +29,14 @@ async def test_the_cursor_stays_and_each_clash_is_settled_alone(visits):
     await tab.answer("Save these choices")
     await tab.holds("First one.\n\nYour two.\n\nThe end.\n\nYours.\n\nMine.")
 
+    await tab.write("Mine.\n\nFirst one.\n\nYour two.\n\nThe end.\n\nYours.")
+    newest = {**entry, **await gateway.admin.entry(entry, "head { number body }")}
+    await gateway.admin.save(newest, body=newest["head"]["body"] + "\n\nLast.")
+    await tab.press("Merge and save")
+    await tab.field("In the other order").check()
+    await tab.answer("Save these choices")
+    await tab.holds("Mine.\n\nFirst one.\n\nYour two.\n\nThe end.\n\nYours.\n\nLast.")
+
 
 async def test_typing_on_after_a_merge_keeps_the_colleagues_part(visits):
     gateway, entry, tab = await editing(visits, body="One.\n\nTwo.")

@@ -120,6 +120,20 @@ async def test_enter_and_backspace_act_as_in_a_word_processor(visits):
     await tab.holds("One\n\nTwo  \nThree\n\n- a\n\nFour\n\n:::timeline\n1: x\n2: y")
     await expect(tab.preview.locator("br")).to_have_count(1)
 
+    for text, place, key, result in (
+        ("**Lead **", 7, "Enter", "**Lead**\n\nx"),
+        ("***one two*** on", 7, "Enter", "***one***\n\nx***two*** on"),
+        ("- **a** b", 5, "Enter", "- **a**\n- x b"),
+        ("See [the map](/m)", 9, "Enter", "See [the map](/m)\n\nx"),
+        ("- a\n- ", 6, "Backspace", "- a\n\nx"),
+        ("- a\n- b\n- c", 6, "Control+Shift+8", "- a\n\nxb\n- c"),
+    ):
+        await tab.write(text)
+        await tab.select(place)
+        await keys.press(key)
+        await keys.type("x")
+        await tab.holds(result)
+
 
 async def test_what_no_one_touched_keeps_its_bytes(visits):
     body = "*  One\r\n*  Two  \n\n__Three__\t\u00a0\r\n"

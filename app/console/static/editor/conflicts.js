@@ -13,11 +13,27 @@ const version = (value) =>
 const option = (name, value, label) =>
   html`<label class="field box"><input type="radio" name=${name} value=${value} required />${label}</label>`;
 
+/** Where a move left the order of lines in doubt: the stretch of each side that differs. */
+function orders({ ours, theirs, both }) {
+  if (both !== null || typeof ours !== "string" || typeof theirs !== "string") return;
+  const [one, other] = [ours.split("\n"), theirs.split("\n")];
+  if (one.toSorted().join("\n") !== other.toSorted().join("\n")) return;
+  const differs = (line, n) => line !== other[n];
+  const [first, last] = [one.findIndex(differs), one.findLastIndex(differs)];
+  return [one, other].map((lines) => lines.slice(first, last + 1).join("\n\n"));
+}
+
+function sides(conflict, index) {
+  const reordered = orders(conflict);
+  const labels = reordered ? ["In this order", "In the other order"] : ["Keep mine", "Keep theirs"];
+  return html`${option(index, "OURS", labels[0])}${option(index, "THEIRS", labels[1])}
+    ${(reordered ?? [conflict.ours, conflict.theirs]).map(version)}`;
+}
+
 function settle(manuscript, { conflicts, current }) {
-  const place = ({ field, ours, theirs, both }, index) => html`<fieldset class="sides">
+  const place = ({ field, both }, index) => html`<fieldset class="sides">
     <legend>${placeOf(field)}: place ${index + 1} of ${conflicts.length}</legend>
-    ${option(index, "OURS", "Keep mine")}${option(index, "THEIRS", "Keep theirs")}
-    ${version(ours)}${version(theirs)}
+    ${sides(conflicts[index], index)}
     ${both !== null && html`<div class="both">${option(index, "BOTH", "Keep both")}${version(both)}</div>`}
   </fieldset>`;
   return ask({

@@ -23,7 +23,8 @@ export function EntryName({ id }) {
 }
 
 function WithChosen(props) {
-  const entry = useQuery(CHOSEN, { id: props.value }, { isWanted: Boolean(props.value) }).data?.entry;
+  const entry = useQuery(CHOSEN, { id: props.value }, { isWanted: Boolean(props.value) }).data
+    ?.entry;
   const title = entry?.id === props.value ? titleOf(entry) : props.value;
   return html`<${Picker} chosen=${props.value && [props.value, title]} ...${props} />`;
 }

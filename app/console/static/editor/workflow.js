@@ -143,7 +143,8 @@ export const submitForReview = (manuscript) =>
 async function effectOfVerdict({ id, base, isEdited }, approve) {
   const entry = await situationOf(id);
   if (isEdited || entry.live?.number !== base.number || isHeld(entry.gate) !== approve) return;
-  const warning = " If it needs an approval, as sensitive or AI text does, they get “not found” instead.";
+  const warning =
+    " If it needs an approval, as sensitive or AI text does, they get “not found” instead.";
   return html`<${Afterwards} entry=${entry}>${readersGet(entry, entry.live)}${!approve && warning}<//>`;
 }
 

@@ -56,7 +56,11 @@ const inputsOf = (query, variables = {}) => [
 export function useQuery(query, variables, { pick, key, isWanted = true } = {}) {
   /** @returns {Promise<Data>} */
   const read = () => graphql(/** @type {any} */ (query), variables).then(/** @type {any} */ (pick));
-  return useLoaded(isWanted ? read : async () => undefined, [key, isWanted, ...inputsOf(query, variables)]);
+  return useLoaded(isWanted ? read : async () => undefined, [
+    key,
+    isWanted,
+    ...inputsOf(query, variables),
+  ]);
 }
 
 /**

@@ -70,11 +70,11 @@ function lines(pattern, prefixOf) {
     const changes = state.changes(
       written(state).map(({ from, text }, index) => {
         const [whole, indent] = text.match(PREFIX);
-        return {
-          from: from + indent.length,
-          to: from + whole.length,
-          insert: wasOn ? "" : prefixOf(index),
-        };
+        if (!wasOn)
+          return { from: from + indent.length, to: from + whole.length, insert: prefixOf(index) };
+        // Without an empty line, what was an item would run on from the one above.
+        const insert = from && state.doc.lineAt(from - 1).length ? "\n" : "";
+        return { from, to: from + whole.length, insert };
       }),
     );
     const [anchor, head] = [state.selection.main.anchor, state.selection.main.head].map((place) =>

@@ -159,7 +159,8 @@ export function fromHtml(markup) {
     .replace(/<style\b.*?<\/style>|<(link|base)\b[^>]*>/gis, "")
     .replace(/<[a-z][^>]*>/gi, (tag) => tag.replace(/\sstyle=/i, " data-style="));
   const page = new DOMParser().parseFromString(unstyled, "text/html");
-  for (const mend of [dropUnseen, mendHeadings, mendWordLists, mendStyledText, joinRuns]) mend(page);
+  for (const mend of [dropUnseen, mendHeadings, mendWordLists, mendStyledText, joinRuns])
+    mend(page);
   const lost = page.querySelectorAll('img:not([src^="https:"], [src^="http:"])');
   for (const image of lost) image.remove();
   for (const each of page.querySelectorAll("p, h1, h2, h3, h4, h5, h6"))

@@ -14,17 +14,7 @@ import { graphql } from "../lib/api.js";
 import { ask } from "../lib/dialogs.js";
 import { useCurrent, usePages, useQuery } from "../lib/hooks.js";
 import { isPast, toFutureInstant, toLocal, ZONE } from "../lib/times.js";
-import {
-  Button,
-  EntryLink,
-  Field,
-  html,
-  Pages,
-  Screen,
-  Time,
-  titleOf,
-  toast,
-} from "../lib/ui.js";
+import { Button, EntryLink, Field, html, Pages, Screen, Time, titleOf, toast } from "../lib/ui.js";
 
 export const JOBS = `query Jobs($status: JobStatus!, $since: DateTime, $before: DateTime, $first: Int, $after: String) {
   page: scheduledJobs(status: $status, since: $since, before: $before, first: $first, after: $after) {
