@@ -47,6 +47,8 @@ class Views:
         if document := await self._unchanged(key):
             return document
         async with self._crawling:
+            if document := await self._unchanged(key):  # built while this request waited
+                return document
             as_of = self._changes.last
             if not (sitemap := await sitemaps.build(self._product, number)):
                 return None

@@ -1,11 +1,13 @@
 """Whole results are used again, and are never stale."""
 
+import asyncio
 import random
 
 import pytest
 
-from services.reading import reading
+from services.reading import reading, sitemaps
 from tests.support.client import mutation
+from tests.support.site import LONG
 
 SHOWN = "id title retraction terms { name parent { name } }"
 QUERIES = [
@@ -52,3 +54,15 @@ async def test_a_caching_server_answers_as_one_without_a_cache(launch, seed):
         for query in QUERIES:
             right = await plain.anonymous(query)
             assert [await cached.anonymous(query) for _ in range(2)] == [right, right]
+
+
+async def test_crawlers_that_come_together_share_one_sitemap(gateway, editor, monkeypatch):
+    await editor.create()
+    for _ in range(2):  # the second learns the proof
+        await gateway.http.get("/sitemap.xml")
+    await editor.create("Ferry", body=LONG)
+    builds, build = [], sitemaps.build
+    monkeypatch.setattr(sitemaps, "build", lambda *given: builds.append(given) or build(*given))
+    answers = await asyncio.gather(*(gateway.http.get("/sitemap.xml") for _ in range(6)))
+    assert all("/posts/ferry" in each.text for each in answers)
+    assert len(builds) == 1
