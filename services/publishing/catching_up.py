@@ -70,6 +70,8 @@ class Progress:
         if not await self._store.any_left(conn) and self.rebuild:
             self.rebuild = None
             self._barred.clear()
+            if replica := self._product.db.replica:  # a transaction says so only if it commits
+                replica.note_primary_read()
             log.info("every publication is rebuilt")
         return self.rebuild is not None
 

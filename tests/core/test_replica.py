@@ -11,8 +11,12 @@ import pytest
 
 from app.commands import checking
 from app.config import AppConfig
+from domain.core.actors import OPERATOR, Secrecy
 from domain.core.errors import SetupError
+from domain.publishing.publications import PublicationRef
 from services.publishing import rebuilding
+from services.publishing.catching_up import Progress
+from services.reading import reading
 from stores.core import replica as replica_reads
 from tests.support.client import eventually
 from tests.support.gateway import start_gateway
@@ -112,6 +116,28 @@ async def test_a_paused_one_gives_nothing_stale(start, gateway, replica, monkeyp
         await replica.sql("select pg_wal_replay_resume()")
     assert await on_replica(gateway) == ["Barge"]
     assert await answer(gateway, "/search?q=barge") == (503, None)
+
+
+async def test_a_rebuild_that_a_writer_saw_end_is_not_read_unfinished(
+    start, gateway, replica, monkeypatch
+):
+    entry = await gateway.editor.create("Ferry", body="# Tide")
+    monkeypatch.setattr(rebuilding, "AT_ONCE", 0)
+    async with start(rendering={"heading_shift": 2}) as other:
+        await gateway.runtime.refresh()
+        product, ref = gateway.product, PublicationRef(entry["id"], 0, 0, None, Secrecy.LISTED)
+        await on_replica(gateway, lambda g: g.anonymous("{ feed { totalCount } }"))
+        with replica_reads.public_request():
+            await reading.terms_by_id(product, [["trm_none"]])  # the request has had its check
+            await replica.sql("select pg_wal_replay_pause()")
+            try:
+                await other.product.service(Progress).finish()
+                async with product.transaction(OPERATOR) as unit:
+                    await product.service(Progress).require_derived(unit.conn)
+                    (shown,) = await reading.load(product, [ref], frozenset({"html"}))
+            finally:
+                await replica.sql("select pg_wal_replay_resume()")
+    assert shown.html.startswith("<h3")
 
 
 async def test_one_that_lags_a_little_is_waited_for(gateway, replica, monkeypatch):
