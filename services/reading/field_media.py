@@ -6,8 +6,9 @@ files need none.
 
 from dataclasses import replace
 
-from domain.content.markdown import Rendered
+from domain.content.markdown import Rendered, unformatted
 from domain.core.actors import Actor
+from domain.core.errors import TooLarge
 from domain.media import attachments, keys, mentions
 from domain.media.attachments import MediaObject
 from domain.media.files import Addressed, File, rebased
@@ -36,7 +37,10 @@ async def render(product: Product, text: str, purpose: str | None) -> Rendered:
     ids = mentions.in_fields(text)
     known = await product.read(library.with_files, product, ids) if ids else []
     records = attachments.records(known, [], lambda f: Addressed(f, key=_key(product, f, purpose)))
-    rendered = await render_markdown(product.config, text, records)
+    try:
+        rendered = await render_markdown(product.config, text, records)
+    except TooLarge:  # it was saved as plain text, under an earlier declaration
+        return unformatted(text)
     return replace(rendered, html=rebased(rendered.html, product.config.base_url))
 
 

@@ -109,6 +109,7 @@ class Desk:
                 ),
                 (editor, "createRelease", {"name": "Spring", "members": members}),
                 (editor, "publishRelease", release),
+                (editor, "bulkEdit", {"filter": {}, "change": {"addTerms": [{"id": term}]}}),
                 (editor, "rollBackRelease", release),
                 (editor, "renameTerm", {"id": term, "name": content["title"]}),
                 (editor, "moveTerm", {"id": term, "parentId": rng.choice([other, None])}),
@@ -123,8 +124,10 @@ class Desk:
 
     async def act(self):
         client, name, arguments = self.step()
+        if name == "bulkEdit":
+            arguments["confirm"] = (await client.mutate(name, "checksum", **arguments))["checksum"]
         adds = name in {"createEntry", "upsertEntry", "saveRevision"}
-        selection = "id head { number }" if adds else "id"
+        selection = "id head { number }" if adds else "matched" if "change" in arguments else "id"
         answer = (await client.post(mutation(name, selection, arguments), **arguments)).json()
         for error in answer.get("errors", ()):
             assert error["extensions"]["status"] < 500, (name, error)
@@ -164,7 +167,8 @@ async def test_bursts_of_every_write_leave_nothing_lost_doubled_or_stale(launch)
 
     titles = await plain.sql("select content->>'title' from {p}_revisions")
     assert desk.saved - {None} <= {title for (title,) in titles}
-    assert len(await plain.sql("select from {p}_entries where type = 'masthead'")) <= 1
+    singletons = await plain.sql("select language from {p}_entries where type = 'masthead'")
+    assert len(singletons) == len({language for (language,) in singletons})
     shared = """select from {p}_revisions r join {p}_entries e on e.id = entry_id and number = head
         where type = 'post' and content->'fields'->>'port' > ''
         group by language, content->'fields'->>'port' having count(*) > 1"""

@@ -271,3 +271,13 @@ async def test_a_file_is_served_as_the_rebuilt_pages_show_it(launch, gateway, mo
     await launch(**RENDERED)
     monkeypatch.setattr(mentions, "in_html", lambda _: [])  # a renderer that leaves it out
     assert await answer(gateway, f"/_media/{file}") == (404, None)
+
+
+async def test_a_text_that_becomes_markdown_beyond_the_limits_stays_plain(launch, gateway):
+    entry = await gateway.editor.create("Ferry", fields={"crew": "a@b " * 2001})
+    await launch(types={"post": {"fields": {"crew": {"type": "markdown"}}}})
+    assert await answer(gateway, "/posts/ferry") == (200, None)
+    shown = "typedFields { ... on PostFields { crew { text } } }"
+    assert await gateway.anonymous.publication(entry, shown) == {
+        "typedFields": {"crew": {"text": " ".join(["a@b"] * 2001)}}
+    }
