@@ -1,5 +1,7 @@
 """The screens name things as people do, and report what readers and receivers really get."""
 
+import re
+
 import pytest
 from playwright.async_api import expect
 
@@ -66,6 +68,12 @@ async def test_back_returns_to_the_rows_that_were_loaded(visits):
     for number in range(31):
         await gateway.editor.create(f"Note {number}", publish=False)
     tab = await visits.open(gateway.editor, "entries")
+    asked = []
+    tab.page.on("request", lambda request: asked.append(request.post_data or ""))
+    await tab.page.reload()
+    await tab.sees("31 entries")
+    names = [name for each in asked for name in re.findall(r"query (Entries|Viewer)\b", each)]
+    assert names[:2] == ["Entries", "Viewer"]  # the list does not wait for the viewer
     await tab.press("Show more")
     await expect(tab.row("Note")).to_have_count(31)
     await tab.follow("Note 0")

@@ -9,7 +9,7 @@ import { withFragments } from "./lib/fragments.js";
 import * as auth from "./lib/session.js";
 import { can, session } from "./lib/session.js";
 import { Button, Empty, html, Loaded, Screen, toast, words } from "./lib/ui.js";
-import { Entries, Review } from "./screens/entries.js";
+import { askForList, Entries, Review } from "./screens/entries.js";
 import { SignIn, UseLink } from "./screens/sign-in.js";
 import { Corner } from "./team/corner.js";
 
@@ -185,6 +185,7 @@ async function start(token) {
     await auth.takeIssuersAnswer();
     if (token) auth.keepToken(token);
     if (!auth.isSignedIn()) return showSignIn();
+    askForList();
     const product = graphql(PRODUCT).catch((error) => {
       if (error.code !== "auth.forbidden") throw error; // a reader has no need of it
     });

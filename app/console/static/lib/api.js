@@ -5,6 +5,7 @@ import { authorization, BASE } from "./session.js";
 import { inPlainWords } from "./wording.js";
 
 const TIMEOUT_MS = 60_000;
+const EARLY_MS = 2000;
 const RECONNECT_MS = 2000;
 
 /** Carries the error's `extensions`: `code`, `status` and the details. */
@@ -48,6 +49,23 @@ function noteRefusal(error) {
   return error;
 }
 
+let early = null;
+
+/** Send a query that a screen is about to ask, which then gets this answer. */
+export function askEarly(operation, variables) {
+  const answer = post({ query: withFragments(operation), variables });
+  answer.catch(() => {}); // the screen reports it
+  early = { operation, variables: JSON.stringify(variables), answer };
+  setTimeout(() => (early = null), EARLY_MS);
+}
+
+function takeEarly(operation, variables) {
+  if (early?.operation !== operation || early.variables !== JSON.stringify(variables)) return;
+  const { answer } = early;
+  early = null;
+  return answer;
+}
+
 /**
  * Run a named operation. Its name gives the types of its variables and of its result.
  * @template {string} Text
@@ -57,7 +75,8 @@ function noteRefusal(error) {
  * @returns {Promise<ResultOf<Text>>}
  */
 export async function graphql(operation, variables, headers) {
-  const { data, errors } = await post({ query: withFragments(operation), variables }, headers);
+  const { data, errors } = await (takeEarly(operation, variables) ??
+    post({ query: withFragments(operation), variables }, headers));
   if (errors) throw noteRefusal(new ApiError(errors[0]));
   return data;
 }

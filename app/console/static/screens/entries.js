@@ -2,6 +2,7 @@
 
 import { useEffect, useState } from "preact/hooks";
 import { slugOf, TermOptions, useTerms } from "../editor/terms.js";
+import { askEarly } from "../lib/api.js";
 import { useCurrent, usePages, useQuery, useSettled } from "../lib/hooks.js";
 import { can, session } from "../lib/session.js";
 import {
@@ -81,10 +82,18 @@ const COLUMNS = {
   Changed: (entry) => html`<${Time} at=${entry.updatedAt} />`,
 };
 
+const isAtList = () => /^(#\/entries(\?.*)?)?$/.test(location.hash);
+
+/** The plain list need not wait to learn who is signed in. */
+export function askForList() {
+  if (isAtList() && !location.hash.includes("?"))
+    askEarly(ENTRIES, { after: null, isSearch: false });
+}
+
 /** The filters are in the address, and the number of pages in its history entry, for Back. */
 function useAddress(search, pages) {
   useEffect(() => {
-    if (!/^(#\/entries(\?.*)?)?$/.test(location.hash)) return;
+    if (!isAtList()) return;
     history.replaceState({ search, pages }, "", `#/entries${search && "?"}${search}`);
   }, [search, pages]);
 }
