@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import tomllib
 
-import httpx
 import pytest
 from graphql import OperationType, get_operation_ast, parse, validate
 
@@ -17,7 +16,7 @@ from app.config import AppConfig
 from app.graphql.schema import build_schema
 from tests.support.cases import ROOT
 from tests.support.gateway import http_client
-from tests.support.processes import Masthead, free_port
+from tests.support.processes import free_port
 from tests.support.team import PASSWORD, Browser, secret_in
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -92,20 +91,19 @@ async def test_settings_and_operations_work(page, launch):
             known.update(leaves(answer["data"]))
 
 
-@pytest.mark.own_tables
-def test_the_guide_to_moving_in(database_url, prefix, tmp_path):
+async def test_the_guide_to_moving_in(launch, tmp_path, monkeypatch):
     page, samples = ROOT / "docs/how-to/move-in.md", ROOT / "tests/importing/samples"
     shutil.copytree(samples / "boxes", tmp_path / "site")
     shutil.copy(samples / "gallery/export.xml", tmp_path / "wordpress.xml")
     shutil.copy(samples / "bare-urls/ghost.json", tmp_path)
     for folder in ("uploads", "content"):
         (tmp_path / folder).mkdir()
-    (tmp_path / "masthead.toml").write_text("".join(blocks(page, "toml")))
-    with Masthead(tmp_path, DATABASE_URL=database_url, MASTHEAD_PREFIX=prefix) as masthead:
-        server = masthead.serve()
-        for line in "".join(blocks(page, "sh")).splitlines():
-            masthead.run(*shlex.split(line)[1:])
-        assert httpx.get(f"{server.url}/posts/bilge-pump", trust_env=False).is_success
+    monkeypatch.chdir(tmp_path)
+    gateway = await launch(**settings_of(page))
+    for line in "".join(blocks(page, "sh")).splitlines():
+        _, given, _ = cli.parse_args(shlex.split(line)[1:])
+        assert await importing.run(gateway.product, *given.args, **given.kwargs) == 0
+    assert (await gateway.http.get("/posts/bilge-pump")).is_success
 
 
 @pytest.mark.parametrize("page", sorted(ROOT.glob("docs/how-to/*.md")), ids=lambda page: page.stem)
