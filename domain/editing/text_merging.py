@@ -1,19 +1,22 @@
 """Three-way merges of a text: by line, and then by word."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
+
+from rapidfuzz.distance import Postfix, Prefix
 
 from domain.editing.clashes import Clash, Referee, Side
 from domain.editing.diff import DiffMode, OpKind, diff_text
 from domain.editing.lines import Line, lines_of
+from domain.editing.merge_checks import Tally, sentences
 from domain.editing.moves import Identity, arranged, has_moved, sharing_new_lines, traced
 
 _WITHIN_A_WORD = re.compile("[!-~]*")
 """Edits with only this between them are to one number, date or URL, and do not combine."""
+_CHANCE_WORDS = 2
 _LINE_END = re.compile(r"\r?\n")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。\uff01\uff1f])|\n")
 
 
 class _Splice(NamedTuple):
@@ -62,7 +65,7 @@ class _TextMerger:
     def __init__(self, base: str, ours: str, theirs: str, referee: Referee, field: str) -> None:
         self._sides = base, ours, theirs
         self._referee, self._field = referee, field
-        self._undeleted = set(_sentences(base)).intersection(_sentences(ours), _sentences(theirs))
+        self._undeleted = set(sentences(base)).intersection(sentences(ours), sentences(theirs))
 
     def merged(self) -> str:
         base, ours, theirs = lines_of(*self._sides)
@@ -72,10 +75,39 @@ class _TextMerger:
         moves = has_moved(mine), has_moved(other)
         has_seams = any("\n" not in line.gap for line in (*base, *ours, *theirs))
         clean = None if all(moves) or has_seams else _without_clashes(*self._sides)
-        if clean is not None and not (any(moves) and _revives(clean, base, mine, other)):
+        tally = Tally(*self._sides)
+        if clean is not None and tally.is_met_by(clean):
             return clean
-        if any(moves):
-            return self._across_moves(base, mine, sharing_new_lines(other, mine))
+        ways: list[Callable[[_TextMerger], str]] = [
+            lambda merger: merger._in_place(base, mine, other),
+            lambda merger: merger._across_moves(base, mine, sharing_new_lines(other, mine)),
+        ]
+        for way in ways[any(moves) :]:
+            if self._is_sound(way, tally):
+                return way(self)
+        return self._undecided()
+
+    def _is_sound(self, way: Callable[["_TextMerger"], str], tally: Tally) -> bool:
+        """Try a way of merging, with each side winning every clash."""
+        ours = way(_TextMerger(*self._sides, trial := Referee(), self._field))
+        if not trial.clashes:
+            return tally.is_met_by(ours)
+        referee = Referee([Side.THEIRS] * len(trial.clashes))
+        return tally.is_kept_by(ours, way(_TextMerger(*self._sides, referee, self._field)))
+
+    def _undecided(self) -> str:
+        """One clash, from the first line in which the texts differ to the last."""
+        lines = [side.splitlines(keepends=True) for side in self._sides]
+        start = min(Prefix.similarity(lines[0], each) for each in lines)
+        end = min(Postfix.similarity(lines[0][start:], each[start:]) for each in lines)
+        base, ours, theirs = ("".join(each[start : len(each) - end]) for each in lines)
+        both = theirs.rstrip("\n") + "\n\n" + ours.lstrip("\n")
+        kept = self._referee.text(Clash(self._field, base, ours, theirs, both))
+        return "".join([*lines[0][:start], kept, *lines[0][len(lines[0]) - end :]])
+
+    def _in_place(
+        self, base: list[Line], mine: dict[Identity, Line], other: dict[Identity, Line]
+    ) -> str:
         # A diff may pair the wrong lines, and a choice would then drop another line's words.
         shared = {n for n in mine if isinstance(n, int) and n in other}
         unchanged: dict[Identity, Line] = dict(enumerate(base))
@@ -99,8 +131,8 @@ class _TextMerger:
 
     def _with_arrivals(self, kept: str, lines: _Dispute) -> str:
         """A sentence that the losing side moved here has left its old place, so it must stay."""
-        here = {*_sentences(kept), *_sentences(lines.base)}
-        for sentence in _sentences(f"{lines.ours}\n{lines.theirs}"):
+        here = {*sentences(kept), *sentences(lines.base)}
+        for sentence in sentences(f"{lines.ours}\n{lines.theirs}"):
             if sentence in self._undeleted and sentence not in here and sentence not in kept:
                 text = kept.rstrip("\n")
                 kept = _joined(text, sentence) + (kept[len(text) :] or "\n" * ("\n" in lines.base))
@@ -158,17 +190,6 @@ def _without_clashes(base: str, ours: str, theirs: str) -> str | None:
     return _with(parts, Side.OURS) if all(isinstance(each, str) for each in parts) else None
 
 
-def _revives(merged: str, base: list[Line], *sides: dict[Identity, Line]) -> bool:
-    """Whether a sentence that one side deleted is back, as it is if the other has moved it."""
-    lines, kept = set(merged.split("\n")), [{line.text for line in s.values()} for s in sides]
-    return any(
-        " " in text and text in lines
-        for n, (text, _) in enumerate(base)
-        for side, own in zip(sides, kept, strict=True)
-        if n not in side and text not in own
-    )
-
-
 def _cut(text: str, lines: dict[Identity, Line], shared: set[int]) -> Iterator[str]:
     """The shared lines, and what lies between them."""
     done = position = 0
@@ -195,16 +216,14 @@ def _changed(base: str, ours: str, theirs: str) -> str:
     return theirs if ours == base else ours
 
 
-def _sentences(text: str) -> list[str]:
-    return [each for each in map(str.strip, _SENTENCE_END.split(text)) if each]
-
-
 def _with(stretches: list[str | _Dispute], side: Side) -> str:
     def chosen(each: _Dispute, following: str | _Dispute) -> str:
         if side is not Side.BOTH:
             return each.ours if side is Side.OURS else each.theirs
         # Passages that are more than a phrase each need the full stop that they share.
-        stop = following[:1] if isinstance(following, str) and "\n" in "".join(each) else ""
+        is_sentence = each.ours[:1].isupper() and each.ours.count(" ") > 1
+        is_long = is_sentence or any("\n" in text or len(sentences(text)) > 1 for text in each)
+        stop = following[:1] if isinstance(following, str) and is_long else ""
         needs_it = stop in {".", "!", "?"} and each.ours and each.theirs[-1:].isalnum()
         return _joined(each.theirs + (stop if needs_it else ""), each.ours)
 
@@ -254,7 +273,22 @@ def _splices(base: str, changed: str, mode: DiffMode, ours: bool) -> list[_Splic
             last = splices.pop()
             start, new = last.start, last.text + gap + new
         splices.append(_Splice(start, position, new, ours))
-    return splices
+    return _as_passages(base, splices) if mode is DiffMode.WORD else splices
+
+
+def _as_passages(base: str, splices: list[_Splice]) -> list[_Splice]:
+    """A rewritten passage is one change, though by chance it has a word or two of the old one."""
+    passages: list[_Splice] = []
+    for splice in splices:
+        passages.append(splice)
+        while len(passages) > 1:
+            first, second = pair = passages[-2:]
+            gap = base[first.end : second.start]
+            size = max(max(base.count(" ", s.start, s.end), s.text.count(" ")) for s in pair)
+            if "\n" in gap or len(gap.split()) > _CHANCE_WORDS or size < 2 * len(gap.split()):
+                break
+            passages[-2:] = [first._replace(end=second.end, text=first.text + gap + second.text)]
+    return passages
 
 
 def _touching(

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from domain.editing.clashes import Referee, Side
 from domain.editing.text_merging import merge_text
+from tests.editing.random_prose import faults, versions
 
 A, B, C = "Boats came in.", "Bread was sold.", "Cats slept."
 
@@ -117,6 +118,42 @@ def test_both_passages_end_with_their_full_stop():
     result = settled(text(A, B, C), text(A, D), f"{A} {VOTE}", Side.BOTH, Side.BOTH)
     assert VOTE in result
     assert D in result
+
+
+LATE = VOTE.replace("Monday", "Friday")
+
+
+@pytest.mark.parametrize(
+    "sides",
+    [
+        ([A, VOTE, B, C], [A, C], [A, B, LATE, C]),
+        ([A, VOTE, C], [LATE, C], [A, C]),
+    ],
+)
+def test_an_edit_to_a_deleted_paragraph_clashes_wherever_it_now_is(sides):
+    texts = [text(*side) for side in sides]
+    assert {LATE in settled(*texts, side) for side in (Side.OURS, Side.THEIRS)} == {True, False}
+
+
+def test_a_paragraph_that_moved_is_not_repeated_by_an_edit():
+    sides = text(A, B, VOTE, C, D), text(A, LATE, C, D), text(A, B, C, D, VOTE)
+    assert settled(*sides) == text(A, C, D, LATE)
+
+
+def test_a_sentence_stays_though_its_line_cannot_be_followed():
+    base = text(A, f"{MAYOR} {VOTE}")
+    parted = text(A, "The judge spoke.", VOTE.replace("vote", "poll"))
+    for side in Side:
+        assert "spoke." in settled(base, f"{A} {MAYOR} {VOTE}", parted, side, side)
+
+
+def test_both_sentences_on_one_line_end_with_their_full_stop():
+    sides = text(A, VOTE, C), text(A, "Nobody knows when.", C), text(A, f"{VOTE[:-5]}pub.", C)
+    assert "pub. Nobody knows when." in settled(*sides, Side.BOTH)
+
+
+def test_random_edits_of_prose_are_neither_dropped_nor_repeated_nor_undone():
+    assert {seed: found for seed in range(1500) if (found := faults(versions(seed))[0])} == {}
 
 
 def test_a_text_of_very_many_lines_is_merged():
