@@ -2,10 +2,13 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
+from functools import cache
+from itertools import chain, pairwise
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。\uff01\uff1f])|\n")
 _WORD = re.compile(r"\w+|---+")
+_Counts = tuple[Counter[str], Counter[str]]
+"""Of a text's words, and of the pairs of them within its sentences."""
 
 
 def sentences(text: str) -> list[str]:
@@ -16,34 +19,44 @@ class Tally:
     """What a merge owes. A passage is known by pairs of words that occur once in the base."""
 
     def __init__(self, base: str, ours: str, theirs: str) -> None:
-        old, mine, other = map(_pairs, (base, ours, theirs))
-        self._held = {pair: (mine[pair], other[pair]) for pair, n in old.items() if n == 1}
-        known, *sides = map(_words, (base, ours, theirs))
-        self._kept = {word for word in sides[0] & sides[1] if known[word] == 1}
-        added = sides[0] | sides[1]
+        self._of_line = cache(_words_and_pairs)  # most lines are in every version
+        (known, old), (my_words, mine), (their_words, other) = map(
+            self._count, (base, ours, theirs)
+        )
+        self._held = {
+            pair: (mine.get(pair, 0), other.get(pair, 0)) for pair, n in old.items() if n == 1
+        }
+        self._kept_pairs = self._held.keys() & mine.keys() & other.keys()
+        self._kept = {word for word in my_words.keys() & their_words.keys() if known[word] == 1}
+        added = my_words | their_words
         self._new = Counter({word: n for word, n in added.items() if word not in known})
 
     def is_kept_by(self, *outcomes: str) -> bool:
         """Whether each has what neither side deleted, and one or another has what is new."""
-        kept = {pair for pair, counts in self._held.items() if all(counts)}
-        words = [_words(each) for each in outcomes]
-        return (
-            self._new <= sum(words, Counter[str]())
-            and all(self._kept <= each.keys() for each in words)
-            and all(kept <= _pairs(each).keys() for each in outcomes)
-        )
+        return self._is_kept_by(list(map(self._count, outcomes)))
 
     def is_met_by(self, merged: str) -> bool:
         """Whether it also repeats nothing, and brings nothing back."""
-        found = _pairs(merged)
-        return self.is_kept_by(merged) and all(
-            found[pair] <= max(0, sum(counts) - 1) for pair, counts in self._held.items()
+        _, found = counts = self._count(merged)
+        return self._is_kept_by([counts]) and all(
+            found.get(pair, 0) <= max(0, mine + other - 1)
+            for pair, (mine, other) in self._held.items()
         )
 
+    def _is_kept_by(self, outcomes: list[_Counts]) -> bool:
+        return all(
+            sum(words[word] for words, _ in outcomes) >= n for word, n in self._new.items()
+        ) and all(
+            self._kept <= words.keys() and self._kept_pairs <= pairs.keys()
+            for words, pairs in outcomes
+        )
 
-def _words(text: str) -> Counter[str]:
-    return Counter(_WORD.findall(text))
+    def _count(self, text: str) -> _Counts:
+        words, pairs = zip(*map(self._of_line, text.split("\n")), strict=True)
+        return Counter(chain.from_iterable(words)), Counter(chain.from_iterable(pairs))
 
 
-def _pairs(text: str) -> Counter[tuple[str, str]]:
-    return Counter(pair for each in sentences(text) for pair in pairwise(_WORD.findall(each)))
+def _words_and_pairs(line: str) -> tuple[list[str], list[str]]:
+    found = list(map(_WORD.findall, sentences(line)))
+    pairs = (map(" ".join, pairwise(words)) for words in found)
+    return list(chain.from_iterable(found)), list(chain.from_iterable(pairs))
