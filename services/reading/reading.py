@@ -116,8 +116,8 @@ async def feed(product: Product, where: FeedFilter, window: Window) -> Page[Publ
 async def neighbours(
     product: Product, of: list[Publication], term: str | None, *, older: bool
 ) -> list[PublicationRef | None]:
-    nearest, several = product.store(NeighbourStore).nearest, len(product.config.languages) > 1
-    return await product.read(nearest, of, term, older=older, by_language=several)
+    nearest = product.store(NeighbourStore).nearest
+    return await product.read(nearest, of, term, older=older, languages=product.config.languages)
 
 
 async def load(

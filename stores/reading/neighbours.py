@@ -1,5 +1,6 @@
 """The listable publication just before or just after another."""
 
+from collections.abc import Sequence
 from functools import cache
 
 from sqlalchemy import exists, func, select, true, tuple_
@@ -21,7 +22,9 @@ class NeighbourStore:
         self._tables = tables
         self._next = cache(self._statement)
 
-    def _statement(self, older: bool, under_term: bool, by_language: bool) -> Statement:
+    def _statement(
+        self, older: bool, under_term: bool, by_language: bool, translated: bool
+    ) -> Statement:
         live, listings, terms = (self._tables[n] for n in ("publications", "listings", "terms"))
         arrays = (array_param(live.c[name]) for name in _GIVEN)
         given = func.unnest(*arrays).table_valued(*_GIVEN, with_ordinality="n").render_derived()
@@ -29,7 +32,8 @@ class NeighbourStore:
         rows = select(live.c.id, live.c.version, current_epoch(self._tables), live.c.published_at)
         rows = rows.where(
             live.c.secrecy == Secrecy.LISTED.value,
-            live.c.type == given.c.type,
+            # No index has both. A further language is mostly rarer than a type, so use its index.
+            (live.c.type + "" if translated else live.c.type) == given.c.type,
             live.c.id != given.c.id,  # a preview may give itself another date
             tuple_(*position) < own if older else tuple_(*position) > own,
         )
@@ -49,10 +53,11 @@ class NeighbourStore:
         term: str | None,
         *,
         older: bool,
-        by_language: bool,
+        languages: Sequence[str],
     ) -> list[PublicationRef | None]:
         """Of the same type and, among several, the same language."""
-        statement = self._next(older, term is not None, by_language)
+        translated = any(each.language != languages[0] for each in of)
+        statement = self._next(older, term is not None, len(languages) > 1, translated)
         rows = await statement.all(conn, slug=term, **transpose(of, *_GIVEN))
         found = {row[4]: listed_ref(row) for row in rows}
         return [found.get(n) for n in range(1, len(of) + 1)]
