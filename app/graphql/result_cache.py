@@ -55,13 +55,16 @@ class ResultCache:
         return Miss(key, self._changes.last)
 
     def put(self, miss: Miss, result: Result, json_bytes: int) -> None:
+        """One that had to load a publication may never be asked for again, and is left out."""
         query, name, variables = miss.key
         size = _OVERHEAD + json_bytes + getsizeof(query) + len(name or "") + len(variables)
-        if size > MAX_RESULT_BYTES:
+        if result.has_loaded or size > MAX_RESULT_BYTES:
             return
         if older := self._entries.pop(miss.key, None):
             self._bytes -= older.size
-        self._entries[miss.key] = _Entry(miss.as_of, result, size)
+        # The copy sheds the spare room that orjson leaves in its buffer.
+        key = query, name, bytes(memoryview(variables))
+        self._entries[key] = _Entry(miss.as_of, result, size)
         self._bytes += size
         while self._bytes > self._max_bytes:
             self._bytes -= self._entries.popitem(last=False)[1].size

@@ -67,6 +67,8 @@ class Result:
     """The keys of the mutations that took effect."""
     size: int = 0
     cache_keys: Collection[str] = ()
+    has_loaded: bool = False
+    """Whether an object that could have been cached was not."""
 
 
 class _Overflow(Exception):
@@ -106,7 +108,7 @@ class Run:
         self._bytes = self._reserved = 0
         self._committed: list[str] = []
         self._cache_keys: set[str] = set()
-        self._has_failures = False
+        self._has_failures = self._has_loaded = False
         self._errors: list[GraphQLError] = []
         self._selection_of: dict[int, Selection] = {}
 
@@ -132,7 +134,8 @@ class Run:
         """A null that spreads to the root hides what earlier mutations did, so errors say it."""
         for error in self._errors if self._committed else ():
             error.extensions = {**(error.extensions or {}), "committed": self._committed}
-        return Result(data, self._errors, self._committed, self._bytes, self._cache_keys)
+        keys = tuple(self._cache_keys)
+        return Result(data, self._errors, self._committed, self._bytes, keys, self._has_loaded)
 
     def _is_mutation(self, step: Step) -> bool:
         return step.parent is self._schema.mutation_type and not step.read
@@ -244,6 +247,7 @@ class Run:
             await self._spend(size)
         if None not in done:
             return done
+        self._has_loaded |= cacheable
         missing = [place for place, fragment in enumerate(done) if fragment is None]
         loaded = await load(self._context, [refs[place] for place in missing], selection.needs)
         sources = [source for source in loaded if source is not None]

@@ -24,9 +24,9 @@ async def test_a_repeat_runs_no_resolver_unless_it_has_a_token(gateway, editor, 
     monkeypatch.setattr(reading, "feed", lambda *given: feeds.append(given) or feed(*given))
     answers = [await gateway.anonymous.post(QUERIES[0]) for _ in range(5)]
     assert len({(each.text, each.headers["surrogate-key"]) for each in answers}) == 1
-    assert len(feeds) == 2  # the second learns the proof
+    assert len(feeds) == 3  # the first loads, and the third learns the count
     await gateway.reader(QUERIES[0])
-    assert len(feeds) == 3
+    assert len(feeds) == 4
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -53,7 +53,7 @@ async def test_a_caching_server_answers_as_one_without_a_cache(launch, seed):
         assert "errors" not in answer or answer["errors"][0]["extensions"]["code"] == "term.cycle"
         for query in QUERIES:
             right = await plain.anonymous(query)
-            assert [await cached.anonymous(query) for _ in range(2)] == [right, right]
+            assert [await cached.anonymous(query) for _ in range(3)] == [right] * 3
 
 
 async def test_crawlers_that_come_together_share_one_sitemap(gateway, editor, monkeypatch):
