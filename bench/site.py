@@ -77,7 +77,7 @@ def sitemaps(pg: Postgres, http: httpx.Client, pid: int, entries: int, total: in
     files = re.findall(r"/sitemap\.xml\?page=\d+", http.get("/sitemap.xml").text)
     urls = sum(http.get(path).text.count("<url>") for path in files)
     seconds = time.perf_counter() - start
-    if urls != total:
+    if urls != total + 1:  # with the front page
         sys.exit(f"The sitemaps hold {urls:,} URLs, not {total:,}.")
     return [
         at_most(f"seconds for the sitemaps of {total:,}", seconds, 2),

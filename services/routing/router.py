@@ -31,7 +31,9 @@ from stores.routing.tallies import TallyStore
 INBOX = "inbox"
 LOG = "log"
 BATCH = 200
-GATHER_SECONDS = 0.025
+GATHER_SECONDS = 0.008
+"""For each entry of the last batch."""
+MAX_GATHER_SECONDS = 0.1
 MAX_RATE = 100_000
 """Messages a second, far more than a product can route."""
 MANY_CHANNELS = 30
@@ -104,9 +106,9 @@ async def route_batch(product: Product) -> bool:
             await catching_up.within(unit, ids)
             items = await current_items(product, unit.conn, ids)
             await record(unit, [(each, items.get(each)) for each in dict.fromkeys(ids)])
-    if 1 < len(ids) < BATCH:
+    if 0 < len(ids) < BATCH:
         # A lone publish is routed at once. A stream of them is cheaper in batches.
-        await asyncio.sleep(GATHER_SECONDS * min(4, max(1, len(ids) // 5)))
+        await asyncio.sleep(min(len(ids) * GATHER_SECONDS, MAX_GATHER_SECONDS))
     return len(ids) == BATCH
 
 

@@ -33,6 +33,9 @@ from stores.core.sql import (
 from stores.core.tables import Key, Tables, Time, optional, primary, required
 from stores.core.writes import Writes
 
+WITHOUT_FILES = "without files"
+"""Preloaded for an entry that has no attachment and shows no file."""
+
 
 class MediaStore:
     def __init__(self, tables: Tables) -> None:
@@ -160,6 +163,7 @@ class MediaStore:
         return {row[0]: row[1] for row in rows}
 
     async def attach(self, conn: Connection, attachment: Attachment) -> None:
+        conn.take_preloaded((WITHOUT_FILES, attachment.entry_id))
         await self._attach.all(conn, **attributes(attachment))
 
     async def detach(self, conn: Connection, attachment_id: str) -> None:

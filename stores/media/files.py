@@ -38,6 +38,7 @@ from stores.core.sql import (
 )
 from stores.core.tables import Key, Tables, Time, optional, primary, required
 from stores.core.writes import Writes
+from stores.media.attachments import WITHOUT_FILES
 
 
 def file_rows(tables: Tables) -> Select[*tuple[Any, ...]]:
@@ -166,6 +167,8 @@ class FileStore:
     ) -> None:
         """Record that the entry shows these files and its live revision's attachments, and no
         others. With no revision it has no attachments to show."""
+        if writes.preloaded.pop((WITHOUT_FILES, entry_id), False) and not ids:
+            return
         row = {"entry_id": entry_id, "revision": revision, "ids": " ".join(ids), "secrecy": secrecy}
         for statement in (self._hide, self._show):
             writes.put((statement, entry_id), statement, **row)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import select, true
+from sqlalchemy import false, func, select, true
 
 from domain.content.entries import Entry, Revision
 from domain.publishing.publications import Placement
@@ -10,6 +10,7 @@ from stores.content.revisions import revision_rows
 from stores.core.database import Connection
 from stores.core.sql import SetStatement, unnest
 from stores.core.tables import Tables
+from stores.media.attachments import WITHOUT_FILES
 from stores.publishing.publications import placement_columns
 
 _WIDTH = len(Placement.__dataclass_fields__)
@@ -29,8 +30,13 @@ class PreloadStore:
                 ),
             )
         )
+        files = (
+            select(true()).where(tables[name].c.entry_id == wanted.c.entry_id).limit(1)
+            for name in ("attachments", "shown")
+        )
+        has_files = func.coalesce(*(each.scalar_subquery() for each in files), false())
         self._load = SetStatement(
-            select(wanted, placement, revision).select_from(
+            select(wanted, has_files, placement, revision).select_from(
                 wanted.outerjoin(placement, true()).outerjoin(revision, true())
             )
         )
@@ -43,10 +49,12 @@ class PreloadStore:
             ids.append(entry.id)
             numbers.append(number)
         rows = await self._load.all(conn, entry_id=ids, number=numbers) if ids else []
-        for entry_id, number, *rest in rows:
+        for entry_id, number, has_files, *rest in rows:
+            preloaded[WITHOUT_FILES, entry_id] = not has_files
             placement, revision = rest[:_WIDTH], rest[_WIDTH:]
             preloaded[Placement, entry_id] = [Placement(*placement) if placement[0] else None]
             preloaded[Revision, entry_id, number] = revision if revision[0] else None
 
     def note_new(self, conn: Connection, entry: Entry) -> None:
         conn.buffer.preloaded[Placement, entry.id] = [None]
+        conn.buffer.preloaded[WITHOUT_FILES, entry.id] = True
