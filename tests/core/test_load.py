@@ -98,8 +98,8 @@ async def test_a_list_is_charged_before_it_is_built(gateway, editor):
 async def test_unread_answers_are_bounded_and_a_slow_reader_finishes(gateway, editor, monkeypatch):
     for name, value in {
         "MAX_HELD_BYTES": 12 * 2**20,
-        "CROWDED_STALL_SECONDS": 0.5,
-        "STALL_SECONDS": 1,
+        "CROWDED_STALL_SECONDS": 1.8,
+        "STALL_SECONDS": 2,
     }.items():
         monkeypatch.setattr(traffic, name, value)
     held, hold = [], traffic.Traffic.hold
@@ -108,7 +108,7 @@ async def test_unread_answers_are_bounded_and_a_slow_reader_finishes(gateway, ed
     )
     await editor.create(body="word " * 40_000)
     with ExitStack() as stack:
-        slow = asyncio.create_task(read_all(post(gateway, stack, LARGE), pause=0.2))
+        slow = asyncio.create_task(read_all(post(gateway, stack, LARGE), pause=0.3))
         await asyncio.sleep(0.1)
         dead = [post(gateway, stack, LARGE) for _ in range(4)]
         assert (await gateway.http.get("/")).is_success

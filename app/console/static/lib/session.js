@@ -76,7 +76,8 @@ export async function authorization() {
       });
     });
   }
-  return hasCookie() ? "" : `Bearer ${credentials().token}`;
+  const { token } = credentials(); // none with a cookie, or just after signing out
+  return token ? `Bearer ${token}` : "";
 }
 
 const base64url = (bytes) =>
