@@ -12,7 +12,7 @@ from tests.console.conftest import browser, visits  # noqa: F401
 from tests.support.client import Client
 from tests.support.processes import free_port, wait_until
 
-pytestmark = [pytest.mark.real, pytest.mark.asyncio(loop_scope="module")]
+pytestmark = [pytest.mark.real, pytest.mark.asyncio(loop_scope="package")]
 
 TOKEN = "JSON.parse(localStorage.getItem('masthead:credentials')).token"
 
