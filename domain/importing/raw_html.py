@@ -34,6 +34,7 @@ _SINGLE = re.compile(
     rf"</?(img|{_PLAIN}|{_WRAPPERS}|link|meta|details(?=\s+(?!open>))|su[bp](?=\s)){_ATTRIBUTES}",
     re.IGNORECASE,
 )
+_FOLD = re.compile(r"(?ims)^ {0,3}<(?:details(?: open)?|summary)>.*?(?=\n[ \t]*\n|\Z)")
 _LINKED_IMAGE = re.compile(r"(<a\s[^<>]*+>)\s*+(<img\s[^<>]*+>)\s*+(</a>)")
 _MARKS = {"b": "**", "strong": "**", "del": "~~", "s": "~~", "strike": "~~"}
 _UNSAFE = comrak.RenderOptions()
@@ -52,6 +53,8 @@ def without_html(markdown: str, left: Leftovers, *, shows_blocks: bool = True) -
         return markdown
     shelf = Shelf()
     text, parts, done = shelf.without_code(markdown), [], 0
+    if not shows_blocks:
+        text = _FOLD.sub(lambda block: shelf.keep(left.hide(shelf.restore(block[0]))), text)
     while start := _START.search(text, done):
         name, margin = start[2].lower(), start[1]
         is_hidden, is_block = has_hiding(start[3]), re.fullmatch(_BLOCKS, name)

@@ -143,7 +143,10 @@ def _common(name: str, given: dict[str, str], inner: str, is_paired: bool) -> st
         return f"<https://www.instagram.com/p/{given.get('id', first)}/>"
     if name == "details" and is_paired:
         summary = given.get("summary") or given.get("title") or first or "Details"
-        return f"<details><summary>{summary}</summary>\n\n{inner.strip()}\n\n</details>\n"
+        # The attribute tells it from the page's own HTML, which Hugo may have left out.
+        return (
+            f"<details markdown=1><summary>{summary}</summary>\n\n{inner.strip()}\n\n</details>\n"
+        )
     if name in blocks.TONES and (is_paired or "text" in given):
         inner = inner or given.get("text", "")
         kind = given.get("type") or given.get("color") or first or name

@@ -255,3 +255,14 @@ async def test_linked_data_comes_along_only_if_the_site_served_it(gateway, bring
     }
     assert "with 2 pictures and files" in (await bring(write(files))).out
     assert (await gateway.http.get(await leads(gateway, "/budget.csv"))).text == "roads,12"
+
+
+async def test_a_fold_that_hugo_omitted_stays_hidden(gateway, bring, write):
+    raw = "<details>\n<summary>Omitted</summary>\n\nShown\n\n</details>"
+    shortcode = '{{< details summary="Label" >}}\nInner\n{{< /details >}}'
+    files = {
+        "hugo.yaml": "title: Harbour",
+        "content/posts/tide.md": post("title: Tide", f"{raw}\n\n{shortcode}"),
+    }
+    entry = (await bring(write(files))).entries["tide"]
+    assert await gateway.anonymous.publication(entry, "text") == {"text": "Shown Label Inner"}
